@@ -1,0 +1,90 @@
+"""One Boolean per brick hit, with sliding shared along a line.
+
+Ice has no variables. A throw jumps from obstacle to obstacle, and at each brick it either ends or
+crosses. All origins on a line share those variables.
+
+Variables, per step t:
+    end[target, d]          the throw ends at this brick, or in the goal, heading in direction d
+    cross[brick, d]         it slides onto this broken brick
+    at[cell], gone[brick]   the state before the throw
+
+Size: O(T B) variables and constraints for B bricks, at most 13 and 30 per brick and step.
+"""
+
+from satcurl.kit import (
+    FALSE,
+    TRUE,
+    Approach,
+    Formula,
+    Literals,
+    Reach,
+    Step,
+    Timeline,
+    break_bricks,
+    settle,
+    timeline,
+)
+
+
+def encode(f: Formula, reach: Reach) -> Timeline:
+    turns = timeline(f, reach)
+    at = Literals({reach.board.start: TRUE})
+    gone: Literals[int] = Literals()
+    for step in reach:
+        end, cross = slide(f, reach, step, at, turns.direction[step.t])
+        for (brick, _), crossing in cross.items():
+            f.clause([-crossing, gone[brick]])
+        break_bricks(f, step, gone, [(hit[0], end[hit]) for hit in step.hits])
+        at = stop(f, reach, step, turns, end)
+    return turns
+
+
+def slide(
+    f: Formula, reach: Reach, step: Step, at: Literals[int], direction: list[int]
+) -> tuple[Literals[Approach], Literals[Approach]]:
+    """The `end` and `cross` variables of a step: one unbroken chain from the stone to an end."""
+    board = reach.board
+    end = f.variables("end({step},{cell},{direction})", [*step.hits, *step.wins], step.t)
+    cross = f.variables("cross({step},{cell},{direction})", step.crossings, step.t)
+    # What can bring the stone to an obstacle: in motion, or at rest and touching it.
+    moving: dict[Approach, list[int]] = {}
+    touching: Literals[Approach] = Literals()
+
+    for (brick, d), crossing in cross.items():
+        approach = reach.ahead[d][brick], d
+        f.clause([-crossing, end[approach], cross[approach]])
+        moving[approach] = [crossing]
+
+    for cell, here in at.items():
+        ways_out = [-here]
+        for d, offset in enumerate(board.offsets):
+            if direction[d] == FALSE:
+                continue
+            obstacle = reach.ahead[d][cell]
+            approach = obstacle, d
+            if obstacle == cell + offset and obstacle != board.goal:
+                touching[approach] = here
+                options = [cross[approach]]
+            else:
+                moving.setdefault(approach, []).append(here)
+                options = [end[approach], cross[approach]]
+            f.clause([-here, -direction[d], *options])
+            ways_out += options
+        f.clause(ways_out)
+
+    for approach, ending in end.items():
+        f.clause([-ending, direction[approach[1]]])
+        f.clause([-ending, *moving.get(approach, ())])
+    for approach, crossing in cross.items():
+        f.clause([-crossing, direction[approach[1]]])
+        f.clause([-crossing, touching[approach], *moving.get(approach, ())])
+    return end, cross
+
+
+def stop(
+    f: Formula, reach: Reach, step: Step, turns: Timeline, end: Literals[Approach]
+) -> Literals[int]:
+    """The stone rests in the cell before the brick that it hit, or it has won."""
+    offsets = reach.board.offsets
+    stops = [(brick - offsets[d], end[brick, d]) for brick, d in step.hits]
+    return settle(f, step, turns, stops, [end[win] for win in step.wins])

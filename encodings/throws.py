@@ -1,0 +1,57 @@
+"""One Boolean per whole throw (origin, direction, target), as planners ground actions.
+
+A throw needs the stone on its origin, the bricks on its way gone and its target standing.
+
+Variables, per step t:
+    throw[origin, d, target]   this throw is made; the target is a brick or the goal
+    at[cell], gone[brick]      the state before the throw
+
+Size: O(T W H (W + H)) variables, and O(T W H (W + H)^2) literals for the bricks on the way.
+"""
+
+from satcurl.kit import (
+    TRUE,
+    Formula,
+    Literals,
+    Reach,
+    Throw,
+    Timeline,
+    break_bricks,
+    grouped,
+    settle,
+    timeline,
+)
+
+Made = list[tuple[Throw, int]]
+
+
+def encode(f: Formula, reach: Reach) -> Timeline:
+    board = reach.board
+    turns = timeline(f, reach)
+    at = Literals({board.start: TRUE})
+    gone: Literals[int] = Literals()
+    for step in reach:
+        throws = reach.throws(step)
+        keys = [(throw.origin, throw.direction, throw.target) for throw in throws]
+        chosen = f.variables("throw({step},{cell},{direction},{cell})", keys, step.t)
+        made = list(zip(throws, chosen.values()))
+        hits = [(throw, literal) for throw, literal in made if throw.target != board.goal]
+        wins = [literal for throw, literal in made if throw.target == board.goal]
+
+        the_stone_is_thrown_once(f, made, at)
+        the_way_is_clear(f, made, turns.direction[step.t], gone)
+        break_bricks(f, step, gone, ((throw.target, literal) for throw, literal in hits))
+        stops = ((hit.target - board.offsets[hit.direction], literal) for hit, literal in hits)
+        at = settle(f, step, turns, stops, wins)
+    return turns
+
+
+def the_stone_is_thrown_once(f: Formula, made: Made, at: Literals[int]) -> None:
+    by_origin = grouped((throw.origin, literal) for throw, literal in made)
+    for cell in at.keys() | by_origin.keys():
+        f.exactly_one([-at[cell], *by_origin.get(cell, ())])
+
+
+def the_way_is_clear(f: Formula, made: Made, direction: list[int], gone: Literals[int]) -> None:
+    for throw, literal in made:
+        f.implies(literal, [direction[throw.direction], *map(gone.__getitem__, throw.crossed)])

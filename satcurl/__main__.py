@@ -1,0 +1,3 @@
+from satcurl.cli.main import run
+
+run()

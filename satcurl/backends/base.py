@@ -1,0 +1,65 @@
+"""What every back end takes and gives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from satcurl.errors import Stopped
+from satcurl.formula.formula import Formula
+from satcurl.limits import Limits
+
+# How often a waiting parent looks at the limits, and how long before it first looks at memory.
+POLL_SECONDS = 0.1
+MEMORY_POLL_SECONDS = 0.5
+
+
+class Settings(NamedTuple):
+    name: str
+    seed: int
+    params: Mapping[str, Any]
+    at_most_one: str
+    command: str | None
+    log: bool
+
+
+class Problem(NamedTuple):
+    """A Formula, or a CP-SAT proto whose variable i is literal i + 1 and whose first is TRUE."""
+
+    model: Formula | Any
+    branching: list[int]  # literals to try in order, for back ends that take an order
+
+
+class Answer(NamedTuple):
+    """Without a `solution` and without `stopped`, the problem is proved unsatisfiable."""
+
+    solution: Callable[[int], bool] | None
+    statistics: dict[str, float]
+    stopped: Stopped | None = None
+    bound: int = 0  # on the objective, when minimising
+
+
+class Session(Protocol):
+    """One problem, loaded into a solver."""
+
+    variables: int
+    constraints: int
+
+    def add_clause(self, literals: Sequence[int]) -> None: ...
+
+    def solve(self, assumption: int) -> Answer: ...
+
+    def close(self) -> None: ...
+
+
+class Backend(Protocol):
+    def __call__(self, problem: Problem, limits: Limits) -> Session: ...
+
+
+def wait_within(limits: Limits, finished: Callable[[float], bool]) -> None:
+    """Wait until `finished(seconds)` is true. Raises Stopped at a limit."""
+    waited = 0.0
+    while not finished(max(0.0, min(POLL_SECONDS, limits.seconds_left()))):
+        limits.check_time()
+        waited += POLL_SECONDS
+        if waited >= MEMORY_POLL_SECONDS:
+            waited = 0.0
+            limits.check_memory_in_use()

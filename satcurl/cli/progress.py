@@ -1,0 +1,55 @@
+"""A progress bar that appears only on a terminal, and only once work has taken a second."""
+
+import sys
+import threading
+import time
+from typing import Any, Self, TextIO
+
+DELAY_SECONDS, REFRESH_SECONDS = 1.0, 0.25
+
+
+class Progress:
+    def __init__(self, total: int, unit: str, enabled: bool = True) -> None:
+        self.total, self._unit, self._done = total, unit, 0
+        self._bar: Any = None
+        self._lock, self._finished = threading.Lock(), threading.Event()
+        self._enabled = enabled and sys.stderr.isatty()
+
+    def __enter__(self) -> Self:
+        if self._enabled:
+            threading.Thread(target=self._show, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._finished.set()
+            if self._bar is not None:
+                self._bar.close()
+
+    def advance(self) -> None:
+        self._done += 1
+
+    def print(self, text: str, file: TextIO | None = None) -> None:
+        stream = file or sys.stdout
+        with self._lock:
+            if self._bar is not None:
+                self._bar.clear()
+            stream.write(text + "\n")
+            stream.flush()
+
+    def _show(self) -> None:
+        """Runs beside the work, so that the clock ticks during one long board too."""
+        began = time.monotonic()
+        if self._finished.wait(DELAY_SECONDS):
+            return
+        from tqdm import tqdm
+
+        while not self._finished.wait(REFRESH_SECONDS * (self._bar is not None)):
+            with self._lock:
+                if self._finished.is_set():
+                    return
+                if self._bar is None:
+                    self._bar = tqdm(total=self.total, unit=self._unit, leave=False)
+                    self._bar.start_t -= time.monotonic() - began
+                self._bar.n, self._bar.total = self._done, self.total
+                self._bar.refresh()

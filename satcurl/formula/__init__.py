@@ -1,0 +1,1 @@
+"""Boolean formulas, and their lowering to CNF and to CP-SAT's model. Knows no puzzle."""

@@ -1,0 +1,147 @@
+"""A Boolean formula over signed integers, as in DIMACS: `-x` is the negation of `x`."""
+
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+from satcurl.limits import Limits
+
+TRUE, FALSE = 1, -1
+Key = TypeVar("Key", bound=Hashable)
+
+# Measured with CP-SAT: the formula, its proto and the loaded solver together.
+BYTES_PER_VARIABLE = 600
+BYTES_PER_LITERAL = 110
+LITERALS_PER_CHECK = 50_000
+
+
+class Literals(dict[Key, int], Generic[Key]):
+    """Literals by key. A missing key is a fact that cannot hold, so it reads as FALSE."""
+
+    def __missing__(self, key: Key) -> int:
+        return FALSE
+
+
+class Formula:
+    """Constraints on Boolean variables. Any literal may be the constant TRUE or FALSE.
+
+    A variable's name is a format string, such as "at({step},{cell})", filled in order from the
+    values and the key. It is only formatted on export.
+    """
+
+    def __init__(self, limits: Limits | None = None) -> None:
+        self.variable_count = 1  # variable 1 is TRUE
+        self.constraint_count = 1
+        # Rows lie end to end, each closed by 0, which is far cheaper than a list per row.
+        self.clauses = [TRUE, 0]
+        self.implications: list[int] = []  # the condition, then all that it implies
+        self.exactly_ones: list[int] = []
+        self.at_most_ones: list[int] = []
+        self._names: list[tuple[str, tuple[Any, ...], int | Literals[Any]]] = []
+        self._limits = limits or Limits()
+        self._next_check = LITERALS_PER_CHECK
+
+    def variable(self, name: str = "", *values: Any) -> int:
+        self.variable_count += 1
+        self._names.append((name, values, self.variable_count))
+        return self.variable_count
+
+    def variables(self, name: str, keys: Collection[Key], *values: Any) -> Literals[Key]:
+        """One new variable per key."""
+        first = self.variable_count + 1
+        self.variable_count += len(keys)
+        if self.variable_count > LITERALS_PER_CHECK:
+            self.check_limits()
+        literals = Literals(zip(keys, range(first, self.variable_count + 1)))
+        self._names.append((name, values, literals))
+        return literals
+
+    def clause(self, literals: Sequence[int]) -> None:
+        """At least one of the literals is true."""
+        if TRUE in literals:
+            return
+        if FALSE in literals or not literals:
+            literals = [literal for literal in literals if literal != FALSE] or [FALSE]
+        rows = self.clauses
+        rows += literals
+        rows.append(0)
+        self.constraint_count += 1
+        if len(rows) > self._next_check:
+            self._next_check += LITERALS_PER_CHECK
+            self.check_limits()
+
+    def implies(self, condition: int, consequences: Sequence[int]) -> None:
+        """If the condition is true, so is every one of the consequences."""
+        if condition != FALSE and consequences:
+            self.implications += (condition, *consequences, 0)
+            self.constraint_count += 1
+
+    def exactly_one(self, literals: Sequence[int]) -> None:
+        if FALSE in literals or not literals:
+            literals = [literal for literal in literals if literal != FALSE] or [FALSE]
+        rows = self.exactly_ones
+        rows += literals
+        rows.append(0)
+        self.constraint_count += 1
+
+    def at_most_one(self, literals: Sequence[int]) -> None:
+        literals = [literal for literal in literals if literal != FALSE]
+        if len(literals) > 1:
+            self.at_most_ones += (*literals, 0)
+            self.constraint_count += 1
+
+    def one_of(self, literals: Sequence[int], name: str = "", *values: Any) -> int:
+        """Allow at most one of the literals, and return a literal for "one of them is true"."""
+        if FALSE in literals:
+            literals = [literal for literal in literals if literal != FALSE]
+        if len(literals) > 1:
+            result = self.variable_count = self.variable_count + 1
+            self.exactly_ones += (-result, *literals, 0)
+            self.constraint_count += 1
+        else:
+            result = literals[0] if literals else FALSE
+        self._names.append((name, values, result))
+        return result
+
+    def names(self) -> Iterator[tuple[int, str, tuple[Any, ...]]]:
+        """Each literal with its name and the values for it. A literal may have several names."""
+        for name, values, named in self._names:
+            if isinstance(named, int):
+                yield named, name, values
+            else:
+                for key, literal in named.items():
+                    yield literal, name, (*values, *(key if isinstance(key, tuple) else [key]))
+
+    def literal_count(self) -> int:
+        return sum(map(len, self._tables()))
+
+    def check_limits(self) -> None:
+        size = self.variable_count * BYTES_PER_VARIABLE + self.literal_count() * BYTES_PER_LITERAL
+        self._limits.check_room(size, "the model")
+
+    def validate(self, others: Sequence[int]) -> None:
+        """Raise ValueError for a literal that is none, which would shift or alias others."""
+        if 0 in others or sum(rows.count(0) for rows in self._tables()) != self.constraint_count:
+            raise ValueError("0 (or False) is not a literal; the constants are TRUE and FALSE")
+        for literal in set(others).union(*self._tables()):
+            if not isinstance(literal, int) or abs(literal) > self.variable_count:
+                raise ValueError(f"{literal!r} is not a literal of this formula")
+
+    def _tables(self) -> tuple[list[int], ...]:
+        return self.clauses, self.implications, self.exactly_ones, self.at_most_ones
+
+
+def split_rows(table: list[int]) -> Iterator[list[int]]:
+    start = 0
+    while start < len(table):
+        end = table.index(0, start)
+        yield table[start:end]
+        start = end + 1
+
+
+def in_blocks(table: list[int], size: int = 100_000) -> Iterator[list[int]]:
+    """Whole rows, about `size` literals at a time, so that callers can watch the clock."""
+    start = 0
+    while start < len(table):
+        end = table.index(0, min(start + size, len(table) - 1)) + 1
+        yield table[start:end]
+        start = end

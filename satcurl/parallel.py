@@ -1,0 +1,63 @@
+"""Applying a function to many items in worker processes, with results in input order."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, TypeVar
+
+from satcurl.errors import SatcurlError, Stopped
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+LARGEST_CHUNK = 32
+_work: Callable[[Any], Any]  # of a worker process
+
+
+def ordered_map(
+    work: Callable[[Item], Value], items: Sequence[Item], jobs: int
+) -> Generator[Value, None, None]:
+    """Closing the generator ends the workers at once."""
+    jobs = min(jobs, len(items))
+    if jobs <= 1:
+        yield from map(work, items)
+        return
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    from satcurl.processes import kill_descendants
+
+    # Chunks spare millisecond boards the cost of a message each.
+    size = max(1, min(LARGEST_CHUNK, len(items) // (32 * jobs)))
+    chunks = [items[first : first + size] for first in range(0, len(items), size)]
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(work,))
+    try:
+        for values, error in pool.map(_run_chunk, chunks):
+            yield from values
+            if error:
+                raise error
+    except BrokenProcessPool:
+        raise Stopped("crash", "a worker process died, perhaps for lack of memory") from None
+    except BaseException:
+        for worker in set(multiprocessing.active_children()) - others:
+            kill_descendants(worker.pid)
+            worker.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(work: Callable[[Any], Any]) -> None:
+    from satcurl.processes import become_worker
+
+    global _work
+    become_worker()
+    _work = work
+
+
+def _run_chunk(items: Sequence[Any]) -> tuple[list[Any], SatcurlError | None]:
+    """An error comes after the values before it, so that none of them is lost."""
+    values: list[Any] = []
+    try:
+        values.extend(map(_work, items))
+    except SatcurlError as error:
+        return values, error
+    return values, None

@@ -1,0 +1,84 @@
+"""What one line of a board file is: blank, a title, or cells."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+_INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\x1a]")
+_SEPARATOR = re.compile(r"[\s,;]+")
+_QUOTES = re.compile("[\"'\u2018\u2019\u201c\u201d]")
+_PLAIN_ROW = re.compile(r"[0-3 ]+|[.#SGsg ]+")
+_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0*(?:[eE][-+]?0+)?", re.ASCII)
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_READS_AS_WORDS = re.compile(r"[^\W\d_]{2}\.?\s|[^\W\x00-\x7f]")
+_CELL_CHARACTERS = "0123.#SGsg"
+
+
+class Line(NamedTuple):
+    """A line with no `tokens` is a title, or blank if it has no `title` either."""
+
+    number: int
+    tokens: Sequence[str] = ()
+    title: str = ""
+    # Empty spreadsheet cells before the first token; between tokens they are kept as "".
+    indent: int = 0
+
+    def size(self) -> tuple[int, int] | None:
+        if len(self.tokens) == 2 and all(map(is_integer, self.tokens)):
+            return int(self.tokens[0]), int(self.tokens[1])
+        return None
+
+
+def is_integer(token: str) -> bool:
+    return token.isascii() and token.isdigit() and len(token) < 100
+
+
+def classify(text: str) -> Iterator[Line]:
+    text = _INVISIBLE.sub("", text) if not text.isascii() or "\x1a" in text else text
+    for number, raw in enumerate(text.splitlines(), 1):
+        if _PLAIN_ROW.fullmatch(raw):
+            yield Line(number, raw.split())
+        else:
+            yield _classify_slowly(number, raw)
+
+
+def _classify_slowly(number: int, raw: str) -> Line:
+    # NFKC turns full-width digits and non-breaking spaces into their ASCII forms.
+    text = _QUOTES.sub("", unicodedata.normalize("NFKC", raw)).rstrip(" \t,;")
+    text = text.lstrip(" [").rstrip("]") if text.lstrip().startswith("[") else text
+    words = [word for word in _SEPARATOR.split(text) if word]
+    if not words or words[0].startswith(("```", "~~~")):
+        return Line(number)
+    if _is_title(words):
+        return Line(number, title=raw.strip().strip(",;\t").strip('"').strip())
+    # Where semicolons or tabs split the cells, a comma may be a decimal comma.
+    body = text.strip()
+    delimiter = next((mark for mark in ";\t," if mark in body), None)
+    fields = text.split(delimiter) if delimiter else [text]
+    if delimiter == "\t" and "," in body and not all(map(_NUMBER.fullmatch, body.split())):
+        fields = text.split(",")
+    indent = next(index for index, field in enumerate(fields) if field.strip())
+    tokens = [token for field in fields[indent:] for token in field.split() or [""]]
+    plain = {token: _without_decimals(token) for token in set(tokens)}
+    return Line(number, [plain[token] for token in tokens], indent=indent)
+
+
+def _without_decimals(token: str) -> str:
+    whole = _WHOLE_NUMBER.fullmatch(token)
+    return whole[1] if whole and len(whole[1]) == 1 else token
+
+
+def _is_title(words: list[str]) -> bool:
+    if all(map(_NUMBER.fullmatch, set(words))):
+        return False
+    characters = "".join(map(_without_decimals, words))
+    # The S and G of a word such as "Stage" are letters, not cells.
+    prose = "".join(
+        letters for word in words for letters in _WORD.findall(word) if letters.strip("SGsg")
+    )
+    cells = sum(characters.count(cell) - prose.count(cell) for cell in _CELL_CHARACTERS)
+    if 2 * cells == len(characters):
+        return bool(_READS_AS_WORDS.search(" ".join(words)))
+    return 2 * cells < len(characters)

@@ -1,0 +1,5 @@
+"""What can happen when: lower bounds and pruning, shared by all encodings.
+
+Nothing here searches over game states. Each level tracks single facts or pairs of facts, in time
+polynomial in the board and the horizon, and only ever rules out what no winning plan does.
+"""

@@ -1,0 +1,101 @@
+"""The facts that pruning leaves at each step, as encodings see them."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from satcurl.limits import Limits
+from satcurl.puzzle.board import BRICK, ICE, Board
+
+# An obstacle (a brick, the goal or the outside) and the direction in which the stone meets it.
+Approach = tuple[int, int]
+BYTES_PER_THROW = 400
+
+
+class Ahead(dict[int, int]):
+    """For one direction, the first cell after a cell that is not ice on the untouched board."""
+
+    def __init__(self, grid: bytes, offset: int) -> None:
+        self._grid, self._offset = grid, offset
+
+    def __missing__(self, cell: int) -> int:
+        grid, offset = self._grid, self._offset
+        obstacle = cell + offset
+        while grid[obstacle] == ICE:
+            obstacle += offset
+        self[cell] = obstacle
+        return obstacle
+
+
+def lines_of_sight(board: Board) -> list[Ahead]:
+    return [Ahead(board.grid, offset) for offset in board.offsets]
+
+
+class Step(NamedTuple):
+    """What throw number `t + 1` may do. What is not listed, no winning plan does."""
+
+    t: int
+    origins: Collection[int]  # cells the stone may rest on before the throw
+    hits: Collection[Approach]  # bricks it may break
+    crossings: Collection[Approach]  # broken bricks it may slide onto
+    wins: Collection[Approach]  # ways it may enter the goal
+    stops: Collection[int]  # cells it may rest on afterwards, unless it has won
+
+
+class Throw(NamedTuple):
+    """A whole throw. It ends at `target`, a standing brick or the goal."""
+
+    origin: int
+    direction: int
+    crossed: tuple[int, ...]  # bricks that must be gone
+    target: int
+
+
+class Reach:
+    """A board unrolled for `horizon` throws. Iterate over it for the steps.
+
+    `ahead[direction][cell]` is the next brick, goal or outside cell in that direction.
+    """
+
+    def __init__(self, board: Board, ahead: list[Ahead], steps: list[Step], limits: Limits) -> None:
+        self.board = board
+        self.ahead = ahead
+        self.horizon = len(steps)
+        self.steps = steps
+        self._limits = limits
+
+    def __iter__(self) -> Iterator[Step]:
+        for step in self.steps:
+            self._limits.check_time()
+            yield step
+
+    def size(self) -> int:
+        return sum(len(s.origins) + len(s.hits) + len(s.crossings) for s in self.steps)
+
+    def obstacles(self, step: Step) -> set[Approach]:
+        """Everything that the stone may run into during a step, the outside included."""
+        met = {(ahead[cell], d) for d, ahead in enumerate(self.ahead) for cell in step.origins}
+        met.update((self.ahead[d][brick], d) for brick, d in step.crossings)
+        return met
+
+    def throws(self, step: Step) -> list[Throw]:
+        """Every whole throw that the facts of a step allow."""
+        board = self.board
+        ends, crossings = {*step.hits, *step.wins}, set(step.crossings)
+        throws: list[Throw] = []
+        for origin in step.origins:
+            self._limits.check_room(len(throws) * self.horizon * BYTES_PER_THROW, "the model")
+            for direction, ahead in enumerate(self.ahead):
+                crossed: tuple[int, ...] = ()
+                target = ahead[origin]
+                touching = board.grid[target] == BRICK and (
+                    target == origin + board.offsets[direction]
+                )
+                # The stone has broken at most one brick per earlier throw.
+                while len(crossed) <= step.t:
+                    if (target, direction) in ends and not touching:
+                        throws.append(Throw(origin, direction, crossed, target))
+                    if (target, direction) not in crossings:
+                        break
+                    crossed += (target,)
+                    target, touching = ahead[target], False
+        return throws

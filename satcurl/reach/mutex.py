@@ -1,0 +1,166 @@
+"""Mutexes between the stone's position and single bricks.
+
+The relaxed game lets the stone slide through a brick that only some other route has broken. Here
+each pair of a step and a cell carries two sets of bricks, as bit masks: those that *may* be gone
+when the stone rests there, and those that *must* be. Routes that meet on a cell are merged, so
+this is no search: its size is steps x cells, however many game states there are.
+
+Soundness, forward. For every real position with the stone on a cell and the set G of bricks gone,
+must <= G <= may. That holds at the start. A real throw crosses only bricks of G, so of `may`, and
+hits a brick outside G, so outside `must`; the sweep therefore follows it and adds that brick to
+both sets. Merging takes the union of `may` and the intersection of `must`, which keeps the claim.
+
+Soundness, backward. Each pair also gets the bricks that every winning continuation `needs` gone,
+and those that every one `keeps` standing until it hits them. A throw of a real winning plan has
+needs <= G <= may, and keeps disjoint from G >= must. Only throws that fail this are dropped.
+"""
+
+from collections.abc import Mapping
+
+from satcurl.limits import Limits
+from satcurl.puzzle.board import BRICK, GOAL, Board
+from satcurl.reach.facts import Ahead, Approach, Step
+
+Masks = tuple[int, int]
+Layer = dict[int, Masks]
+BYTES_PER_ENTRY = 200
+
+
+class _Bits(dict[int, int]):
+    """Bricks get their bits as the stone meets them, so masks follow the reach, not the board."""
+
+    def __missing__(self, brick: int) -> int:
+        bit = self[brick] = 1 << len(self)
+        return bit
+
+
+class Sweep:
+    """Layers of (may, must) for plans of up to `horizon` throws, grown on demand.
+
+    `last_useful` gives the latest step at which resting on a cell can win within the horizon.
+    """
+
+    def __init__(
+        self,
+        board: Board,
+        ahead: list[Ahead],
+        horizon: int,
+        last_useful: Mapping[int, int],
+        limits: Limits,
+    ) -> None:
+        self.horizon = horizon
+        self._board, self._ahead = board, ahead
+        self._last_useful, self._limits = last_useful, limits
+        self._bits = _Bits()
+        self._layers: list[Layer] = [{board.start: (0, 0)}]
+        self._wins: list[list[Approach]] = []
+        self._bytes = 0
+
+    def can_win_with(self, throws: int) -> bool:
+        while len(self._wins) < throws:
+            self._advance()
+        return bool(self._wins[throws - 1])
+
+    def _advance(self) -> None:
+        """Slide every cell's masks along its row and column, merged where they share the way."""
+        grid, bits, last_useful = self._board.grid, self._bits, self._last_useful.get
+        t = len(self._wins)
+        layer = self._layers[t]
+        following: Layer = {}
+        wins = []
+        for d, offset in enumerate(self._board.offsets):
+            ahead = self._ahead[d]
+            arriving: Layer = {}
+            for cell, masks in layer.items():
+                obstacle = ahead[cell]
+                if obstacle - offset == cell and grid[obstacle] == BRICK:
+                    bit = bits[obstacle]
+                    if not masks[0] & bit:
+                        continue
+                    obstacle, masks = ahead[obstacle], (masks[0], masks[1] | bit)
+                if other := arriving.get(obstacle):
+                    masks = masks[0] | other[0], masks[1] & other[1]
+                arriving[obstacle] = masks
+            for obstacle in sorted(arriving, reverse=offset < 0):
+                may, must = arriving[obstacle]
+                while grid[obstacle] == BRICK:
+                    bit = bits[obstacle]
+                    stop = obstacle - offset
+                    passed = must | bit
+                    if passed != must and last_useful(stop, -1) > t:
+                        if other := following.get(stop):
+                            following[stop] = may | bit | other[0], passed & other[1]
+                        else:
+                            following[stop] = may | bit, passed
+                    if not may & bit:
+                        break
+                    obstacle, must = ahead[obstacle], passed
+                    if other := arriving.get(obstacle):
+                        arriving[obstacle] = may | other[0], must & other[1]
+                        break
+                else:
+                    if grid[obstacle] == GOAL and (obstacle, d) not in wins:
+                        wins.append((obstacle, d))
+        self._layers.append(following)
+        self._wins.append(wins)
+        self._bytes += len(following) * (BYTES_PER_ENTRY + len(bits) // 4)
+        self._limits.check_room(self._bytes + len(bits) ** 2 // 15, "pruning")
+
+    def steps(self, shortest: int, horizon: int) -> list[Step]:
+        """The facts of plans that win with `shortest` to `horizon` throws."""
+        self.can_win_with(horizon)
+        steps: list[Step] = []
+        later: Layer = {}
+        for t in reversed(range(horizon)):
+            self._limits.check_time()
+            step, later = self._regress(t, later, self._wins[t] if t + 1 >= shortest else [])
+            steps.append(step)
+        return steps[::-1]
+
+    def _regress(self, t: int, later: Layer, wins: list[Approach]) -> tuple[Step, Layer]:
+        """Walk back from each way to end throw t + 1, to the cells that it may have come from."""
+        board, bits, layer = self._board, self._bits, self._layers[t]
+        grid, offsets = board.grid, board.offsets
+        ends = [(goal, d, 0, 0) for goal, d in wins]
+        for stop, (needs, keeps) in later.items():
+            for d, offset in enumerate(offsets):
+                # Cells without a bit are no bricks, or bricks that no throw has met.
+                if (bit := bits.get(stop + offset)) and not keeps & bit:
+                    ends.append((stop + offset, d, needs & ~bit, keeps | bit))
+        passable = 0
+        for may, _ in layer.values():
+            passable |= may
+        origins: Layer = {}
+        used: list[Approach] = []
+        crossings: set[Approach] = set()
+        for target, d, needs, keeps in ends:
+            offset = offsets[d]
+            cell = target - offset
+            touching = cell if keeps else None
+            crossed: list[Approach] = []
+            possible = False
+            while grid[cell] <= BRICK:
+                if (masks := layer.get(cell)) and cell != touching:
+                    may, must = masks
+                    if may | needs == may and not keeps & must and (must | needs).bit_count() <= t:
+                        other = origins.get(cell)
+                        origins[cell] = (
+                            (needs & other[0], keeps & other[1]) if other else (needs, keeps)
+                        )
+                        possible = True
+                        if crossed:
+                            crossings.update(crossed)
+                            crossed = []
+                if grid[cell] == BRICK:
+                    bit = bits.get(cell, 0)
+                    if not passable & bit or keeps & bit:
+                        break
+                    needs |= bit
+                    crossed.append((cell, d))
+                cell -= offset
+            if possible:
+                used.append((target, d))
+        hits = [end for end in used if end[0] != board.goal]
+        won = [end for end in used if end[0] == board.goal]
+        cells = origins.keys() if t else [board.start]
+        return Step(t, cells, hits, crossings, won, later.keys()), origins

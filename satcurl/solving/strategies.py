@@ -1,0 +1,53 @@
+"""Horizon strategies: which models to build, and what to ask of each."""
+
+from collections.abc import Callable
+
+from satcurl.solving.search import Search
+
+
+def windows(search: Search) -> None:
+    """Minimise with the objective over a window of horizons, widened while it holds no plan."""
+    width = 1
+    while not search.done():
+        with search.unrolled(search.lower + width - 1) as unrolled:
+            unrolled.minimize()
+        width = min(2 * width + 1, 6)
+
+
+def single(search: Search) -> None:
+    """One model, unrolled to the throw limit and minimised with the objective."""
+    with search.unrolled(search.limit) as unrolled:
+        unrolled.minimize()
+
+
+def ascending(search: Search) -> None:
+    """Ask for a plan at each horizon from the bound up; incremental solvers keep their model."""
+    while not search.done():
+        headroom = 2 + search.lower // 4 if search.incremental else 0
+        with search.unrolled(search.lower + headroom) as unrolled:
+            while not search.done() and search.lower <= unrolled.horizon:
+                unrolled.ask(search.lower)
+
+
+def descending(search: Search) -> None:
+    """Find any plan, then ask for shorter ones; incremental solvers keep their model."""
+    while not search.done():
+        with search.unrolled(len(search.plan) - 1 if search.plan else search.limit) as unrolled:
+            unrolled.ask(unrolled.horizon)
+            while search.incremental and search.plan and not search.done():
+                unrolled.ask(len(search.plan) - 1)
+
+
+def decide(search: Search) -> None:
+    """Only ask whether the throw limit is enough. Studies use this to fix the horizon."""
+    with search.unrolled(search.limit) as unrolled:
+        unrolled.ask(unrolled.horizon)
+
+
+Strategy = Callable[[Search], None]
+STRATEGIES: dict[str, Strategy] = {
+    "windows": windows,
+    "single": single,
+    "ascending": ascending,
+    "descending": descending,
+}
