@@ -1,0 +1,1 @@
+"""Testing an encoding against search, and shrinking what fails."""

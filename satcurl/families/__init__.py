@@ -1,0 +1,1 @@
+"""Seeded families of boards."""
