@@ -1,0 +1,1 @@
+"""Certificates: a plan, and a DRAT proof that no shorter one exists."""

@@ -1,0 +1,66 @@
+"""Checking certificates. No solver, encoding or pruning takes part."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from satcurl.certificates.certificate import Claim, dimacs, read_claim
+from satcurl.errors import CheckFailed, InputError, import_extra
+from satcurl.formula.formula import split_rows
+from satcurl.limits import Limits
+from satcurl.puzzle.replay import replay
+
+dratify = import_extra("dratify", "sat", "verify")
+
+
+class Verdict(NamedTuple):
+    path: Path
+    claim: Claim | None
+    fault: str | None = None
+    stored_formula_differs: bool = False
+
+
+def certificates_in(path: Path) -> list[Path]:
+    """The claim of each certificate, also where only its proof is left."""
+    if path.is_file():
+        return [path.with_suffix(".json")]
+    found = {
+        file.with_suffix(".json") for file in path.iterdir() if file.suffix in (".json", ".drat")
+    }
+    if not found:
+        raise InputError(f"{path} holds no certificates; `satcurl prove` writes them")
+    return sorted(found)
+
+
+def verify(path: Path) -> Verdict:
+    claim = None
+    try:
+        claim = read_claim(path)
+        _check_plan(claim)
+        formula = claim.formula(Limits())
+        _check_proof(formula, path.with_suffix(".drat"))
+    except CheckFailed as failure:
+        return Verdict(path, claim, failure.cause)
+    stored = path.with_suffix(".cnf")
+    differs = stored.exists() and stored.read_text(errors="replace") != "".join(dimacs(formula))
+    return Verdict(path, claim, stored_formula_differs=differs)
+
+
+def _check_plan(claim: Claim) -> None:
+    if claim.plan is None:
+        return
+    if fault := replay(claim.board, claim.plan).fault:
+        raise CheckFailed(f"the plan does not win: {fault}")
+    if claim.max_throws is not None and len(claim.plan) > claim.max_throws:
+        raise CheckFailed(f"the plan is longer than the limit of {claim.max_throws}")
+
+
+def _check_proof(formula: list[int], proof: Path) -> None:
+    cnf = dratify.CNF()
+    for clause in split_rows(formula):
+        cnf.add_dimacs(clause)
+    try:
+        result = dratify.check_proof(cnf, proof.read_text())
+    except (OSError, ValueError) as error:
+        raise CheckFailed(f"the proof cannot be read: {error}") from None
+    if not result.ok:
+        raise CheckFailed(f"the proof does not refute the reference formula: {result.reason}")
