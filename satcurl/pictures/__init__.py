@@ -1,0 +1,1 @@
+"""Boards, plans and pruning as text, SVG, PNG and GIF."""

@@ -1,0 +1,113 @@
+"""Laying out one or more views of a board on a sheet, and the parts that every view has."""
+
+import math
+import re
+import textwrap
+from collections.abc import Collection, Iterable
+
+from satcurl.pictures.scene import Boxes, Disc, Label, Point, Scene, Shape
+from satcurl.pictures.terminal import describe_window, printable, window
+from satcurl.puzzle.board import BRICK, Board
+
+ICE_FILL, GRID_FILL, BRICK_FILL, RUBBLE_FILL = "#f1f8fd", "#d5e4ef", "#93a1b0", "#eddfc4"
+INK, START_FILL, GOAL_FILL = "#1d2733", "#1b7f4b", "#c8322b"
+PADDING, LINE_HEIGHT, TEXT_SIZE = 12, 20, 14
+NARROWEST_SHEET = 300
+# A board with a longer side is cut down to the part that matters.
+LARGEST_WHOLE_SIDE = 120
+_BRICK_RUN = re.compile(bytes([BRICK]) + b"+")
+
+
+class View:
+    """Some rows and columns of a board, placed at (x, y) with `size` pixels per cell."""
+
+    def __init__(self, board: Board, rows: range, columns: range, size: int, at: Point) -> None:
+        self.board, self.size = board, size
+        self.badge_radius = max(min(size * 0.42, 10), size * 0.2, 2.5)
+        self._rows, self._columns, (self._x, self._y) = rows, columns, at
+
+    def centre(self, cell: int) -> Point:
+        row, column = self.board.position(cell)
+        return (
+            self._x + (column - self._columns.start + 0.5) * self.size,
+            self._y + (row - self._rows.start + 0.5) * self.size,
+        )
+
+    def caption(self, text: str) -> Label:
+        return Label((self._x, self._y - LINE_HEIGHT / 2), text, TEXT_SIZE - 2, INK, False)
+
+    def squares(self, cells: Iterable[int], fill: str) -> Boxes:
+        side = self.size - (self.size >= 10)
+        corners = ((x - self.size / 2, y - self.size / 2) for x, y in map(self.centre, cells))
+        return Boxes([(x, y, side, side) for x, y in corners], fill)
+
+    def floor(self, rubble: Collection[int] = (), cleared: Collection[int] = ()) -> list[Shape]:
+        """Ice and bricks, with `rubble` shown as just broken and `cleared` as ice."""
+        size, x, y, columns = self.size, self._x, self._y, self._columns
+        width, height = len(columns) * size, len(self._rows) * size
+        bricks = []
+        for index, row in enumerate(self._rows):
+            first = self.board.cell(row, columns.start)
+            for run in _BRICK_RUN.finditer(self.board.grid[first : first + len(columns)]):
+                bricks.append((x + run.start() * size, y + index * size, len(run[0]) * size, size))
+        shapes: list[Shape] = [
+            Boxes([(x - 1, y - 1, width + 2, height + 2)], GRID_FILL),
+            Boxes([(x, y, width, height)], ICE_FILL),
+            Boxes(list(bricks), BRICK_FILL),
+        ]
+        if size >= 10:
+            upright = [(x + step - 1, y, 1.0, height) for step in range(size, width + 1, size)]
+            level = [(x, y + step - 1, width, 1.0) for step in range(size, height + 1, size)]
+            shapes.append(Boxes([*upright, *level], GRID_FILL))
+        return [*shapes, self.squares(cleared, ICE_FILL), self.squares(rubble, RUBBLE_FILL)]
+
+    def badge(self, cell: int, text: str, fill: str) -> list[Shape]:
+        centre, radius = self.centre(cell), self.badge_radius
+        shapes: list[Shape] = [Disc(centre, radius + 1, "#ffffff"), Disc(centre, radius, fill)]
+        if radius >= 5:
+            shapes.append(
+                Label(centre, text, radius * (1.25 if len(text) < 3 else 0.95), "#ffffff")
+            )
+        return shapes
+
+    def start_and_goal(self) -> list[Shape]:
+        board = self.board
+        return self.badge(board.start, "S", START_FILL) + self.badge(board.goal, "G", GOAL_FILL)
+
+
+class Sheet:
+    """`count` views in a grid under some lines of text, about `pixels` along the longer side."""
+
+    def __init__(
+        self, board: Board, focus: list[int], count: int, text: list[str], pixels: int
+    ) -> None:
+        rows, columns = range(board.height), range(board.width)
+        if max(board.width, board.height) > LARGEST_WHOLE_SIDE:
+            rows, columns = window(board, [board.start, board.goal, *focus])
+            text = [*text, describe_window(rows, columns)]
+        across = min(count, math.ceil(math.sqrt(1.5 * count * len(rows) / len(columns))))
+        down = math.ceil(count / across)
+        across = math.ceil(count / down)
+        largest = 56 if count <= 9 else 40 if count <= 16 else 24
+        size = max(1, min(largest, pixels // max(across * len(columns), down * len(rows))))
+        caption = LINE_HEIGHT if count > 1 else 0
+        step_x = max(len(columns) * size, 110 if caption else 0) + PADDING
+        step_y = len(rows) * size + PADDING + caption
+        self._width = max(NARROWEST_SHEET, PADDING + across * step_x)
+        per_line = int((self._width - 2 * PADDING) / (0.53 * TEXT_SIZE))
+        name = textwrap.shorten(printable(board.name or ""), 200)
+        lines = [line for part in (name, *text) for line in textwrap.wrap(part, per_line)]
+        self._heading: list[Shape] = [
+            Label((PADDING, PADDING + (n + 0.4) * LINE_HEIGHT), line, TEXT_SIZE, INK, False)
+            for n, line in enumerate(lines)
+        ]
+        top = PADDING + len(lines) * LINE_HEIGHT
+        self._height = top + down * step_y
+        corners = (
+            (PADDING + n % across * step_x, top + caption + n // across * step_y)
+            for n in range(count)
+        )
+        self.views = [View(board, rows, columns, size, corner) for corner in corners]
+
+    def scene(self, shapes: list[Shape]) -> Scene:
+        return Scene(self._width, self._height, self._heading + shapes)

@@ -1,0 +1,42 @@
+"""A scene as SVG."""
+
+from html import escape
+
+from satcurl.pictures.scene import Boxes, Disc, Label, Point, Polygon, Scene, Shape, Stroke
+
+
+def to_svg(scene: Scene) -> str:
+    width, height = scene.width, scene.height
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            f'viewBox="0 0 {width} {height}" font-family="Helvetica, Arial, sans-serif" '
+            'stroke-linecap="round" stroke-linejoin="round">',
+            f'<rect width="{width}" height="{height}" fill="#ffffff"/>',
+            *map(_element, scene.shapes),
+            "</svg>\n",
+        ]
+    )
+
+
+def _element(shape: Shape) -> str:
+    match shape:
+        case Boxes(boxes, fill):
+            path = "".join(f"M{x:g} {y:g}h{w:g}v{h:g}h{-w:g}z" for x, y, w, h in boxes)
+            return f'<path d="{path}" fill="{fill}"/>'
+        case Stroke(points, colour, width):
+            style = f'fill="none" stroke="{colour}" stroke-width="{width:g}"'
+            return f'<polyline points="{_points(points)}" {style}/>'
+        case Polygon(points, fill):
+            return f'<polygon points="{_points(points)}" fill="{fill}"/>'
+        case Disc((x, y), radius, fill):
+            return f'<circle cx="{x:g}" cy="{y:g}" r="{radius:g}" fill="{fill}"/>'
+        case Label((x, y), text, size, colour, centred):
+            return (
+                f'<text x="{x:g}" y="{y + 0.35 * size:g}" font-size="{size:g}" fill="{colour}" '
+                f'text-anchor="{"middle" if centred else "start"}">{escape(text)}</text>'
+            )
+
+
+def _points(points: list[Point]) -> str:
+    return " ".join(f"{x:g},{y:g}" for x, y in points)

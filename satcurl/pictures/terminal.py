@@ -1,0 +1,88 @@
+"""A board and its plan as plain ASCII. Colour only repeats what the characters say."""
+
+import os
+import shutil
+import textwrap
+from typing import TextIO
+
+from satcurl.puzzle.board import BRICK, LEFT, RIGHT, Board
+from satcurl.puzzle.replay import Move, replay
+
+ARROWS = "^>v<"
+LEGEND = "S start, G goal, # brick, - | + path, 3> brick broken by throw 3, heading right"
+# A board that does not fit is cut down to the plan and this many cells around it.
+MARGIN = 2
+_COLOURS = {"#": "0", ".": "2", "S": "1;32", "G": "1;32", "-": "36", "|": "36", "+": "36"}
+_BROKEN = "1;31"
+
+
+def for_terminal(board: Board, plan: str | None, stream: TextIO) -> str:
+    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return as_text(board, plan, shutil.get_terminal_size((100, 24)).columns, colour)
+
+
+def as_text(board: Board, plan: str | None, columns: int = 100, colour: bool = False) -> str:
+    """Each throw is numbered on the brick that it breaks: no brick breaks twice, so paths that
+    go over the same cells again cannot hide a number."""
+    moves = replay(board, plan).moves if plan else []
+    marks = _marks(board, moves)
+    cell_width = max(2, *map(len, marks.values())) + (len(moves) > 1)
+    per_line = max(1, columns // cell_width)
+    rows, cols = range(board.height), range(board.width)
+    if board.width > per_line:
+        rows, cols = window(board, list(marks))
+
+    def cell_text(cell: int) -> str:
+        mark = marks.get(cell) or ("#" if board.grid[cell] == BRICK else ".")
+        text = (
+            mark * cell_width
+            if mark == "-"
+            else mark.center(cell_width, "-" if mark == "+" else " ")
+        )
+        return f"\x1b[{_COLOURS.get(mark[0], _BROKEN)}m{text}\x1b[0m" if colour else text
+
+    def wrapped(text: str) -> list[str]:
+        return textwrap.wrap(text, max(columns, 8))
+
+    lines = wrapped(printable(board.name or ""))
+    for first in range(0, len(cols), per_line):
+        strip = cols[first : first + per_line]
+        if len(strip) < board.width:
+            lines += wrapped(describe_window(rows, strip) + ":")
+        lines += ["".join(cell_text(board.cell(r, c)) for c in strip).rstrip() for r in rows]
+    if moves:
+        lines += wrapped(" ".join(f"{n}{ARROWS[m.direction]}" for n, m in enumerate(moves, 1)))
+        lines += wrapped(LEGEND)
+    return "\n".join(lines)
+
+
+def _marks(board: Board, moves: list[Move]) -> dict[int, str]:
+    marks: dict[int, str] = {}
+    for move in moves:
+        stroke = "-" if move.direction in (LEFT, RIGHT) else "|"
+        offset = board.offsets[move.direction]
+        for cell in range(move.origin, move.stop + offset, offset):
+            marks[cell] = stroke if marks.get(cell, stroke) == stroke else "+"
+    marks |= {board.start: "S", board.goal: "G"}
+    for number, move in enumerate(moves, 1):
+        if move.brick is not None:
+            marks[move.brick] = f"{number}{ARROWS[move.direction]}"
+    return marks
+
+
+def window(board: Board, cells: list[int]) -> tuple[range, range]:
+    """The rows and columns that hold the cells, with a margin."""
+    rows, columns = zip(*map(board.position, cells))
+    return (
+        range(max(0, min(rows) - MARGIN), min(board.height, max(rows) + MARGIN + 1)),
+        range(max(0, min(columns) - MARGIN), min(board.width, max(columns) + MARGIN + 1)),
+    )
+
+
+def describe_window(rows: range, columns: range) -> str:
+    return f"rows {rows[0] + 1}-{rows[-1] + 1}, columns {columns[0] + 1}-{columns[-1] + 1}"
+
+
+def printable(text: str) -> str:
+    """A title must not steer the terminal or break an SVG."""
+    return "".join(character if character.isprintable() else " " for character in text)
