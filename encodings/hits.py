@@ -8,11 +8,10 @@ Variables, per step t:
     cross[brick, d]         it slides onto this broken brick
     at[cell], gone[brick]   the state before the throw
 
-Size: O(T B) variables and constraints for B bricks, at most 13 and 30 per brick and step.
+Size: O(T B) variables and constraints for B bricks, at most 10 and 17 per brick and step.
 """
 
 from satcurl.kit import (
-    FALSE,
     TRUE,
     Approach,
     Formula,
@@ -21,6 +20,7 @@ from satcurl.kit import (
     Step,
     Timeline,
     break_bricks,
+    grouped,
     settle,
     timeline,
 )
@@ -32,8 +32,8 @@ def encode(f: Formula, reach: Reach) -> Timeline:
     gone: Literals[int] = Literals()
     for step in reach:
         end, cross = slide(f, reach, step, at, turns.direction[step.t])
-        for (brick, _), crossing in cross.items():
-            f.clause([-crossing, gone[brick]])
+        for brick, blocked in grouped([(b, -way) for (b, _), way in cross.items()]).items():
+            f.implies(-gone[brick], blocked)
         break_bricks(f, step, gone, [(hit[0], end[hit]) for hit in step.hits])
         at = stop(f, reach, step, turns, end)
     return turns
@@ -58,26 +58,24 @@ def slide(
     for cell, here in at.items():
         ways_out = [-here]
         for d, offset in enumerate(board.offsets):
-            if direction[d] == FALSE:
-                continue
             obstacle = reach.ahead[d][cell]
             approach = obstacle, d
+            ways_out.append(cross[approach])
             if obstacle == cell + offset and obstacle != board.goal:
                 touching[approach] = here
-                options = [cross[approach]]
             else:
                 moving.setdefault(approach, []).append(here)
-                options = [end[approach], cross[approach]]
-            f.clause([-here, -direction[d], *options])
-            ways_out += options
+                ways_out.append(end[approach])
         f.clause(ways_out)
 
     for approach, ending in end.items():
-        f.clause([-ending, direction[approach[1]]])
         f.clause([-ending, *moving.get(approach, ())])
     for approach, crossing in cross.items():
-        f.clause([-crossing, direction[approach[1]]])
         f.clause([-crossing, touching[approach], *moving.get(approach, ())])
+    # One wide constraint per direction loads much faster than a clause per variable.
+    ways = [*end.items(), *cross.items()]
+    for d, unused in grouped([(d, -way) for (_, d), way in ways]).items():
+        f.implies(-direction[d], unused)
     return end, cross
 
 

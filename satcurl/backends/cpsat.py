@@ -3,7 +3,7 @@
 import math
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -26,21 +26,28 @@ DEFAULT_PARAMS = {
     "use_sat_inprocessing": False,
     # Throw by throw from the start, so that every decision propagates a whole position.
     "search_branching": "FIXED_SEARCH",
+    "minimization_algorithm": "SIMPLE",
     # Otherwise a solve removes Python's Ctrl-C handler.
     "catch_sigint_signal": False,
     "log_to_stdout": False,
 }
 # CP-SAT does not notice a request to stop while it loads a model.
 SECONDS_TO_STOP = 0.3
+# Starting a thread costs more than solving most small models. They get a first try without one,
+# which ends long before anyone could wait for Ctrl-C or a limit.
+SMALL_FORMULA, FIRST_TRY_CONFLICTS = 5000, 1000
 Status = helper.CpSolverStatus
 
 
 def prepare(settings: Settings) -> Backend:
     chosen = {"random_seed": settings.seed, "log_search_progress": settings.log}
-    parameters = _parameters({**DEFAULT_PARAMS, **chosen, **settings.params})
+    values = {**DEFAULT_PARAMS, **chosen, **settings.params}
+    parameters, first_try = _parameters(*values.items()), None
     if settings.params:
         _check_ranges(parameters)
-    return partial(CpSatSession, parameters=parameters)
+    elif not settings.log:
+        first_try = _parameters(*values.items(), ("max_number_of_conflicts", FIRST_TRY_CONFLICTS))
+    return partial(CpSatSession, parameters=parameters, first_try=first_try)
 
 
 def load(problem: Problem, limits: Limits) -> Any:
@@ -77,8 +84,10 @@ def set_objective(proto: Any, literals: Sequence[int], least: int) -> None:
 
 
 class CpSatSession:
-    def __init__(self, problem: Problem, limits: Limits, parameters: Any) -> None:
+    def __init__(self, problem: Problem, limits: Limits, parameters: Any, first_try: Any) -> None:
         self._limits, self._parameters = limits, parameters
+        small = isinstance(problem.model, Formula) and problem.model.literal_count() < SMALL_FORMULA
+        self._first_try = first_try if small else None
         self._proto = proto = load(problem, limits)
         self.variables, self.constraints = len(proto.variables), len(proto.constraints)
 
@@ -93,7 +102,9 @@ class CpSatSession:
         self._proto.assumptions.clear()
         if assumption != TRUE:
             self._proto.assumptions.append(reference(assumption))
-        response, stopped = self._run()
+        response, stopped = self._first_try and _solver(self._first_try).solve(self._proto), None
+        if response is None or response.status in (Status.UNKNOWN, Status.FEASIBLE):
+            response, stopped = self._run()
         if response is None:
             return Answer(None, {}, stopped)
         status = response.status
@@ -123,8 +134,7 @@ class CpSatSession:
 
     def _run(self) -> tuple[Any, Stopped | None]:
         """Solve in a thread, so that this one can heed Ctrl-C and the limits."""
-        solver = helper.SolveWrapper()
-        solver.set_parameters(self._parameters)
+        solver = _solver(self._parameters)
         if self._parameters.log_search_progress:
             solver.add_log_callback(partial(print, file=sys.stderr))
         proto, responses = self._proto, []
@@ -157,13 +167,19 @@ class CpSatSession:
         return (responses[0] if responses else None), stopped
 
 
+def _solver(parameters: Any) -> Any:
+    solver = helper.SolveWrapper()
+    solver.set_parameters(parameters)
+    return solver
+
+
 def _value(response: Any, literal: int) -> bool:
     return bool(response.solution[abs(literal) - 1]) == (literal > 0)
 
 
-def _parameters(values: Mapping[str, Any]) -> Any:
+def _parameters(*values: tuple[str, Any]) -> Any:
     parameters = helper.SatParameters()
-    for name, value in values.items():
+    for name, value in values:
         if not isinstance(getattr(helper.SatParameters, name, None), property):
             import difflib
 
@@ -200,8 +216,6 @@ def _check_ranges(parameters: Any) -> None:
     quiet = helper.SatParameters()
     quiet.copy_from(parameters)
     quiet.log_search_progress = False
-    solver = helper.SolveWrapper()
-    solver.set_parameters(quiet)
-    response = solver.solve(helper.CpModelProto())
+    response = _solver(quiet).solve(helper.CpModelProto())
     if response.status == Status.MODEL_INVALID:
         raise UsageError(f"CP-SAT rejects its parameters: {response.solution_info}")

@@ -25,8 +25,11 @@ def fewest_throws(
 
     Raises OutOfBudget after visiting about `budget` positions, and whatever `check` raises.
     """
-    grid = bytearray(board.grid)
+    grid = list(board.grid)
     offsets = board.offsets
+    goal_row, goal_column = board.position(board.goal)
+    in_line_with_goal = {board.cell(goal_row, column) for column in range(board.width)}
+    in_line_with_goal |= {board.cell(row, goal_column) for row in range(board.height)}
     limit = board.throw_limit(max_throws)
     best = limit + 1
     visited = 0
@@ -47,9 +50,11 @@ def fewest_throws(
             if grid[ahead] == GOAL:
                 best = throw
             elif grid[ahead] == BRICK and throw + 1 < best:
-                grid[ahead] = ICE
-                search(ahead - offset, throw + 1)
-                grid[ahead] = BRICK
+                # With one throw left, the stone must be in the goal's row or column.
+                if throw + 2 < best or ahead - offset in in_line_with_goal:
+                    grid[ahead] = ICE
+                    search(ahead - offset, throw + 1)
+                    grid[ahead] = BRICK
 
     if limit > 0:
         allow_depth(limit)

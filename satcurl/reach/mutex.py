@@ -10,9 +10,14 @@ must <= G <= may. That holds at the start. A real throw crosses only bricks of G
 hits a brick outside G, so outside `must`; the sweep therefore follows it and adds that brick to
 both sets. Merging takes the union of `may` and the intersection of `must`, which keeps the claim.
 
+Soundness, landmarks. A brick's landmarks are itself and the bricks that were in `must` at every
+hit on it so far. A real throw that crosses the brick follows one of those hits, and bricks never
+come back, so its landmarks are in G too.
+
 Soundness, backward. Each pair also gets the bricks that every winning continuation `needs` gone,
 and those that every one `keeps` standing until it hits them. A throw of a real winning plan has
-needs <= G <= may, and keeps disjoint from G >= must. Only throws that fail this are dropped.
+needs <= G <= may, keeps disjoint from G >= must, and exactly t bricks in G after t throws. Only
+throws that fail this are dropped.
 """
 
 from collections.abc import Mapping
@@ -52,6 +57,7 @@ class Sweep:
         self._board, self._ahead = board, ahead
         self._last_useful, self._limits = last_useful, limits
         self._bits = _Bits()
+        self._landmarks: dict[int, int] = {}
         self._layers: list[Layer] = [{board.start: (0, 0)}]
         self._wins: list[list[Approach]] = []
         self._bytes = 0
@@ -64,7 +70,7 @@ class Sweep:
     def _advance(self) -> None:
         """Slide every cell's masks along its row and column, merged where they share the way."""
         grid, bits, last_useful = self._board.grid, self._bits, self._last_useful.get
-        t = len(self._wins)
+        t, landmarks = len(self._wins), self._landmarks
         layer = self._layers[t]
         following: Layer = {}
         wins = []
@@ -77,7 +83,7 @@ class Sweep:
                     bit = bits[obstacle]
                     if not masks[0] & bit:
                         continue
-                    obstacle, masks = ahead[obstacle], (masks[0], masks[1] | bit)
+                    obstacle, masks = ahead[obstacle], (masks[0], masks[1] | landmarks[obstacle])
                 if other := arriving.get(obstacle):
                     masks = masks[0] | other[0], masks[1] & other[1]
                 arriving[obstacle] = masks
@@ -92,9 +98,10 @@ class Sweep:
                             following[stop] = may | bit | other[0], passed & other[1]
                         else:
                             following[stop] = may | bit, passed
+                        landmarks[obstacle] = landmarks.get(obstacle, passed) & passed
                     if not may & bit:
                         break
-                    obstacle, must = ahead[obstacle], passed
+                    obstacle, must = ahead[obstacle], must | landmarks[obstacle]
                     if other := arriving.get(obstacle):
                         arriving[obstacle] = may | other[0], must & other[1]
                         break
