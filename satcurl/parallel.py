@@ -8,7 +8,9 @@ from satcurl.errors import SatcurlError, Stopped
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 LARGEST_CHUNK = 32
-_work: Callable[[Any], Any]  # of a worker process
+# Of a worker process. A forked worker inherits both, so that only positions need to be sent.
+_work: Callable[[Any], Any]
+_items: Sequence[Any]
 
 
 def ordered_map(
@@ -26,9 +28,9 @@ def ordered_map(
 
     # Chunks spare millisecond boards the cost of a message each.
     size = max(1, min(LARGEST_CHUNK, len(items) // (32 * jobs)))
-    chunks = [items[first : first + size] for first in range(0, len(items), size)]
+    chunks = [slice(first, first + size) for first in range(0, len(items), size)]
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(work,))
+    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(work, items))
     try:
         for values, error in pool.map(_run_chunk, chunks):
             yield from values
@@ -45,19 +47,19 @@ def ordered_map(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(work: Callable[[Any], Any]) -> None:
+def _start_worker(work: Callable[[Any], Any], items: Sequence[Any]) -> None:
     from satcurl.processes import become_worker
 
-    global _work
+    global _work, _items
     become_worker()
-    _work = work
+    _work, _items = work, items
 
 
-def _run_chunk(items: Sequence[Any]) -> tuple[list[Any], SatcurlError | None]:
+def _run_chunk(chunk: slice) -> tuple[list[Any], SatcurlError | None]:
     """An error comes after the values before it, so that none of them is lost."""
     values: list[Any] = []
     try:
-        values.extend(map(_work, items))
+        values.extend(map(_work, _items[chunk]))
     except SatcurlError as error:
         return values, error
     return values, None

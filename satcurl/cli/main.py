@@ -89,7 +89,7 @@ def main(argv: Sequence[str]) -> int:
 
 def run() -> NoReturn:
     # Models are many small objects with no cycles; frequent collections only cost time.
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(10_000, 20, 100)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     code = main(sys.argv[1:])

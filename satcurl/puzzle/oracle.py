@@ -49,11 +49,12 @@ def fewest_throws(
                 ahead += offset
             if grid[ahead] == GOAL:
                 best = throw
-            elif grid[ahead] == BRICK and throw + 1 < best:
-                # With one throw left, the stone must be in the goal's row or column.
-                if throw + 2 < best or ahead - offset in in_line_with_goal:
+            elif grid[ahead] == BRICK:
+                # From outside the goal's row and column, a win takes at least two more throws.
+                stop = ahead - offset
+                if throw + (1 if stop in in_line_with_goal else 2) < best:
                     grid[ahead] = ICE
-                    search(ahead - offset, throw + 1)
+                    search(stop, throw + 1)
                     grid[ahead] = BRICK
 
     if limit > 0:

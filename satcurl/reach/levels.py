@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from satcurl.errors import Stopped
 from satcurl.limits import Limits
 from satcurl.puzzle.board import DIRECTIONS, Board
 from satcurl.reach.facts import Reach, Step, lines_of_sight
@@ -66,7 +67,11 @@ class Forward(NoPruning):
         self._relaxation = Relaxation(board, self._ahead, limits)
 
     def bound(self, limit: int) -> int:
-        self.proved = self._relaxation.bound(limit)
+        try:
+            self.proved = self._relaxation.bound(limit)
+        except Stopped:
+            self.proved = self._relaxation.steps + 1
+            raise
         return self.proved
 
     def longest(self, horizon: int) -> int:
@@ -137,7 +142,8 @@ class Mutexes(Forward):
                 horizon = min(limit, horizon + horizon // 2)
             self._sweep = None
             useful = self._relaxation.latest(horizon).rests
-            self._sweep = Sweep(self._board, self._ahead, horizon, useful, self._limits)
+            held = self._relaxation.bytes_held()
+            self._sweep = Sweep(self._board, self._ahead, horizon, useful, self._limits, held)
         return self._sweep
 
 

@@ -52,6 +52,7 @@ class Sweep:
         horizon: int,
         last_useful: Mapping[int, int],
         limits: Limits,
+        bytes_held: int,
     ) -> None:
         self.horizon = horizon
         self._board, self._ahead = board, ahead
@@ -60,7 +61,7 @@ class Sweep:
         self._landmarks: dict[int, int] = {}
         self._layers: list[Layer] = [{board.start: (0, 0)}]
         self._wins: list[list[Approach]] = []
-        self._bytes = 0
+        self._bytes = bytes_held
 
     def can_win_with(self, throws: int) -> bool:
         while len(self._wins) < throws:

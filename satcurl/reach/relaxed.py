@@ -13,6 +13,7 @@ from satcurl.puzzle.board import BRICK, GOAL, ICE, Board
 from satcurl.reach.facts import Ahead, Approach
 
 NEVER = 1 << 60
+BYTES_PER_FACT = 330
 
 
 class Times(NamedTuple):
@@ -34,11 +35,11 @@ class Relaxation:
         self._waiting: dict[int, list[int]] = {}  # directions held up at a standing brick
         self._new_rests = [board.start]
         self._newly_hit: list[int] = []
-        self._steps = 0
+        self.steps = 0
 
     def bound(self, limit: int) -> int:
         """No plan is shorter than this; `limit + 1` if none fits the limit."""
-        while not self.earliest.wins and self._steps < limit and self._advance():
+        while not self.earliest.wins and self.steps < limit and self._advance():
             pass
         return min(limit, min(self.earliest.wins.values(), default=limit)) + 1
 
@@ -48,14 +49,17 @@ class Relaxation:
         return min(horizon, len(self._first_hit) + 1)
 
     def extend(self, horizon: int) -> None:
-        while self._steps < horizon and self._advance():
+        while self.steps < horizon and self._advance():
             pass
+
+    def bytes_held(self) -> int:
+        return sum(map(len, self.earliest)) * BYTES_PER_FACT
 
     def _advance(self) -> bool:
         if not self._new_rests and not self._newly_hit:
             return False
-        self._limits.check_time()
-        t, grid, first_hit, waiting = self._steps, self.board.grid, self._first_hit, self._waiting
+        self._limits.check_room(self.bytes_held(), "pruning")
+        t, grid, first_hit, waiting = self.steps, self.board.grid, self._first_hit, self._waiting
         rests, hits, crossings, wins = self.earliest
         # A slide is the cell that it leaves from, and whether the stone is already moving there.
         slides = [(cell, d, False) for cell in self._new_rests for d in range(4)]
@@ -87,7 +91,7 @@ class Relaxation:
             elif grid[obstacle] == GOAL:
                 wins.setdefault(approach, t)
         self._new_rests, self._newly_hit = new_rests, newly_hit
-        self._steps += 1
+        self.steps += 1
         return True
 
     def latest(self, horizon: int) -> Times:
