@@ -67,11 +67,13 @@ def random_board(rng: Random, width: int, height: int, density: float) -> Board:
 def deep(rng: Random, width: int, height: int, density: float) -> Board:
     """Dense and solvable, with the start and the goal near opposite corners."""
 
-    def near_corner() -> int:
-        return _below(rng, height / 8) * width + _below(rng, width / 8)
+    def inset(side: int) -> int:
+        # A stone that has left the edge never stops on it again, so a corner is out of reach.
+        return _below(rng, max(side / 8, min(3, side // 2)))
 
     area = width * height
-    return _board(_scattered(rng, area, density, near_corner(), area - 1 - near_corner()), width)
+    start, goal = (inset(height) * width + inset(width) for _ in range(2))
+    return _board(_scattered(rng, area, density, start, area - 1 - goal), width)
 
 
 def knotty(rng: Random, width: int, height: int, density: float) -> Board | None:

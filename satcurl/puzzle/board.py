@@ -27,10 +27,10 @@ class Board:
 
     def __init__(self, rows: str | Iterable[Any], name: str | None = None) -> None:
         table = [rows] if isinstance(rows, str) else _as_list(rows)
-        if table and all(isinstance(row, str) for row in table):
+        if table and all(map(_is_text, table)):
             from satcurl.puzzle.reading import parse_one
 
-            parsed = parse_one("\n".join(table))
+            parsed = parse_one("\n".join(map("".join, table)))
             table, name = list(parsed.rows()), name or parsed.name
         cells = [_row_bytes(row, number) for number, row in enumerate(table, 1)]
         _check_shape(cells)
@@ -108,6 +108,12 @@ def _as_list(values: Any) -> list[Any]:
         return list(values.__array__().tolist() if hasattr(values, "__array__") else values)
     except TypeError:
         raise InputError(f"a board is text or rows of cells, not {values!r}") from None
+
+
+def _is_text(row: Any) -> bool:
+    return isinstance(row, str) or (
+        isinstance(row, list | tuple) and all(isinstance(cell, str) and cell for cell in row)
+    )
 
 
 def _row_bytes(row: Any, number: int) -> bytes:

@@ -14,6 +14,7 @@ _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0*(?:[eE][-+]?0+)?", re.ASCII)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _READS_AS_WORDS = re.compile(r"[^\W\d_]{2}\.?\s|[^\W\x00-\x7f]")
 _CELL_CHARACTERS = "0123.#SGsg"
+_AROUND_A_TITLE = ",; \t\xa0\u3000"
 
 
 class Line(NamedTuple):
@@ -52,7 +53,7 @@ def _classify_slowly(number: int, raw: str) -> Line:
     if not words or words[0].startswith(("```", "~~~")):
         return Line(number)
     if _is_title(words):
-        return Line(number, title=raw.strip().strip(",;\t").strip('"').strip())
+        return Line(number, title=raw.strip(_AROUND_A_TITLE).strip('"').strip())
     # Where semicolons or tabs split the cells, a comma may be a decimal comma.
     body = text.strip()
     delimiter = next((mark for mark in ";\t," if mark in body), None)

@@ -64,9 +64,12 @@ class Sweep:
         self._bytes = bytes_held
 
     def can_win_with(self, throws: int) -> bool:
+        self._extend(throws)
+        return bool(self._wins[throws - 1])
+
+    def _extend(self, throws: int) -> None:
         while len(self._wins) < throws:
             self._advance()
-        return bool(self._wins[throws - 1])
 
     def _advance(self) -> None:
         """Slide every cell's masks along its row and column, merged where they share the way."""
@@ -116,7 +119,7 @@ class Sweep:
 
     def steps(self, shortest: int, horizon: int) -> list[Step]:
         """The facts of plans that win with `shortest` to `horizon` throws."""
-        self.can_win_with(horizon)
+        self._extend(horizon)
         steps: list[Step] = []
         later: Layer = {}
         for t in reversed(range(horizon)):
