@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from satcurl.pictures.scene import Disc, Point, Polygon, Scene, Shape, Stroke
-from satcurl.pictures.sheet import INK, Sheet, View
+from satcurl.pictures.sheet import INK, SMALL_CELL, Sheet, View
 from satcurl.puzzle.board import LEFT, RIGHT, Board
 from satcurl.puzzle.replay import Move, replay
 
@@ -32,13 +32,13 @@ def plan_picture(board: Board, plan: str | None, headline: str) -> Scene:
 
 
 def plan_frames(board: Board, plan: str | None, headline: str) -> Iterator[tuple[Scene, int]]:
-    """The stone slides with its last few throws behind it."""
+    """The stone slides with its last few throws behind it, or on a large board with all."""
     moves = replay(board, plan).moves if plan else []
     sheet = Sheet(board, _focus(moves), 1, [headline], MOVING_PIXELS)
     (view,) = sheet.views
 
     def frame(done: int, stone: Point) -> Scene:
-        trail = range(max(0, done - TRAIL), done)
+        trail = range(max(0, done - TRAIL) if view.size >= SMALL_CELL else 0, done)
         return sheet.scene(_throws(view, moves, trail) + _stone(view, stone))
 
     yield frame(0, view.centre(board.start)), 2 * REST_MS
@@ -95,7 +95,7 @@ def _lanes(board: Board, moves: list[Move]) -> list[int]:
 def _arrows(view: View, moves: list[Move], numbers: range) -> list[Shape]:
     """Arrows side by side in lanes, each with its number on the brick that it breaks."""
     lanes = _lanes(view.board, moves)
-    width = max(1.5, view.size * 0.07)
+    width = max(min(3, view.size / 2 + 1), view.size * 0.07)
     spacing = view.size * min(0.3, 0.8 / (1 + max(lanes, default=0)))
     # Lanes lie at 0, +1, -1, +2, ... spacings from the middle of the cells.
     shifts = [(lane + 1) // 2 * (1 if lane % 2 else -1) * spacing for lane in lanes]

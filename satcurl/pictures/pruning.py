@@ -13,9 +13,8 @@ STEP_MS = 700
 
 
 def pruning_picture(reach: Reach, headline: str) -> Scene:
-    sheet = Sheet(
-        reach.board, _focus(reach), reach.horizon, [headline, LEGEND], STILL_PIXELS * 3 // 2
-    )
+    pixels = STILL_PIXELS * (3 if reach.horizon > 30 else 2) * 3 // 8
+    sheet = Sheet(reach.board, _focus(reach), reach.horizon, [headline, LEGEND], pixels)
     shapes: list[Shape] = []
     for view, step in zip(sheet.views, reach):
         shapes += _facts(view, step)

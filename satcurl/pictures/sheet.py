@@ -11,6 +11,8 @@ from satcurl.puzzle.board import BRICK, Board
 
 ICE_FILL, GRID_FILL, BRICK_FILL, RUBBLE_FILL = "#f1f8fd", "#d5e4ef", "#93a1b0", "#eddfc4"
 INK, START_FILL, GOAL_FILL = "#1d2733", "#1b7f4b", "#c8322b"
+# Among small cells, bricks recede so that the path stands out.
+SMALL_CELL, PALE_BRICK_FILL = 24, "#c5ced7"
 PADDING, LINE_HEIGHT, TEXT_SIZE = 12, 20, 14
 NARROWEST_SHEET = 300
 # A board with a longer side is cut down to the part that matters.
@@ -53,7 +55,7 @@ class View:
         shapes: list[Shape] = [
             Boxes([(x - 1, y - 1, width + 2, height + 2)], GRID_FILL),
             Boxes([(x, y, width, height)], ICE_FILL),
-            Boxes(list(bricks), BRICK_FILL),
+            Boxes(list(bricks), BRICK_FILL if size >= SMALL_CELL else PALE_BRICK_FILL),
         ]
         if size >= 10:
             upright = [(x + step - 1, y, 1.0, height) for step in range(size, width + 1, size)]
@@ -94,7 +96,7 @@ class Sheet:
         step_x = max(len(columns) * size, 110 if caption else 0) + PADDING
         step_y = len(rows) * size + PADDING + caption
         self._width = max(NARROWEST_SHEET, PADDING + across * step_x)
-        per_line = int((self._width - 2 * PADDING) / (0.53 * TEXT_SIZE))
+        per_line = int((self._width - 2 * PADDING) / (0.57 * TEXT_SIZE))
         name = textwrap.shorten(printable(board.name or ""), 200)
         lines = [line for part in (name, *text) for line in textwrap.wrap(part, per_line)]
         self._heading: list[Shape] = [

@@ -30,7 +30,7 @@ def as_text(board: Board, plan: str | None, columns: int = 100, colour: bool = F
     per_line = max(1, columns // cell_width)
     rows, cols = range(board.height), range(board.width)
     if board.width > per_line:
-        rows, cols = window(board, list(marks))
+        cols = window(board, list(marks))[1]
 
     def cell_text(cell: int) -> str:
         mark = marks.get(cell) or ("#" if board.grid[cell] == BRICK else ".")
@@ -48,6 +48,10 @@ def as_text(board: Board, plan: str | None, columns: int = 100, colour: bool = F
     for first in range(0, len(cols), per_line):
         strip = cols[first : first + per_line]
         if len(strip) < board.width:
+            marked = [cell for cell in marks if board.position(cell)[1] in strip]
+            if not marked:
+                continue
+            rows = window(board, marked)[0]
             lines += wrapped(describe_window(rows, strip) + ":")
         lines += ["".join(cell_text(board.cell(r, c)) for c in strip).rstrip() for r in rows]
     if moves:

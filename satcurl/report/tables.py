@@ -103,8 +103,8 @@ def _speedups(boards: pd.DataFrame, entrants: list[str], baseline: str | None) -
         pairs = [(base, entrant) for entrant in entrants if entrant != base]
     limits = boards.groupby("label")["config.time_limit"].first()
     rows = []
-    for group, part in boards.groupby("group"):
-        times = part.pivot(index="instance", columns="label", values="time")
+    for group, part in _samples(boards):
+        times = part.pivot(index=["group", "instance"], columns="label", values="time")
         for base, entrant in pairs:
             if base in times and entrant in times and len(both := times[[entrant, base]].dropna()):
                 ours, theirs = both.to_numpy().T
@@ -117,6 +117,20 @@ def _speedups(boards: pd.DataFrame, entrants: list[str], baseline: str | None) -
         table["p"] = holm(table["p"])
         table["significant"] = (table["p"] < SIGNIFICANCE).map({True: "yes", False: "no"})
     return table.rename(columns={"speedup": "speed-up", "low": "95% from", "high": "to"})
+
+
+def _samples(boards: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Each family, then all boards together, then those that pruning does not decide."""
+    samples = list(boards.groupby("group"))
+    # A board that is run at several horizons would count more than once in a pool.
+    if boards.duplicated(["label", "instance"]).any():
+        return samples
+    if len(samples) > 1:
+        samples.append(("(all)", boards))
+    open_boards = boards[boards["gap"].isin(GAPS[2:-1])]
+    if 0 < len(open_boards) < len(boards):
+        samples.append(("(gap above 0)", open_boards))
+    return samples
 
 
 def _entrants(results: Results) -> pd.DataFrame:
