@@ -1,0 +1,84 @@
+"""A real Dask scheduler and two workers on 127.0.0.1, each in a folder of its own."""
+
+import contextlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from satcurl.puzzle.writing import contest_text
+from support import EXAMPLE, GATED, is_running, records, row_boards, start, wait_until
+
+LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def cluster():
+    with contextlib.ExitStack() as stack:
+
+        def dask(folder, *arguments):
+            Path(folder).mkdir()
+            command = [sys.executable, "-m", "dask", *arguments, *LOCAL]
+            process = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        scheduler = dask("s", "scheduler", "--port", "0", "--scheduler-file", "address.json")
+        file = Path("s/address.json")
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        options = "worker", address, "--nthreads", "1", "--no-nanny"
+        yield address, scheduler, [dask(folder, *options) for folder in ("w1", "w2")]
+
+
+@pytest.fixture
+def bench(cluster, write):
+    """Running, with both workers held up in the middle of a run."""
+    boards, encoding = write("b.txt", contest_text(row_boards(12))), write("gated.py", GATED)
+    arguments = "bench", boards, "-o", "r", "--encoding", encoding, "--scheduler", cluster[0]
+    with start(*arguments) as process:
+        try:
+            wait_until(lambda: len(list(Path().glob("w?/waiting-*"))) == 2)
+            yield process
+        finally:
+            process.kill()
+
+
+def test_a_study_outlives_a_worker(cluster, bench, cli):
+    doomed = cluster[2][0]
+    its_run = psutil.Process(doomed.pid).children(recursive=True)
+    doomed.kill()
+    Path("w2/open").touch()
+    bench.communicate(timeout=60)
+    assert bench.returncode == 0
+    assert sorted((run["width"], run["outcome"]) for run in records()) == [
+        (each.width, "solved") for each in row_boards(12)
+    ]
+    wait_until(lambda: its_run and not any(map(is_running, its_run)))
+    assert "0 of 12 runs" in cli("bench", "b.txt", "-o", "r", "--encoding", "gated.py").err
+
+
+def test_a_lost_scheduler_is_no_result(cluster, bench):
+    cluster[1].terminate()
+    assert "The results so far are safe" in bench.communicate(timeout=90)[1]
+    assert bench.returncode == 3
+    assert {run["outcome"] for run in records()} <= {"solved"}
+
+
+def test_an_address_that_is_none(cli):
+    ran = cli("bench", EXAMPLE, "-o", "r", "--scheduler", "nonsense://127.0.0.1")
+    assert ran.code == 2 and "cannot reach a Dask scheduler" in ran.err
+
+
+def test_a_local_study_opens_no_port(write):
+    boards, encoding = write("b.txt", contest_text(row_boards(12))), write("gated.py", GATED)
+    with start("bench", boards, "-o", "r", "--encoding", encoding) as process:
+        wait_until(lambda: list(Path().glob("waiting-*")))
+        everyone = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
+        sockets = [socket for each in everyone for socket in each.net_connections()]
+        process.kill()
+    assert sockets == []

@@ -1,0 +1,149 @@
+"""The solve command and the Python API."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+import satcurl
+from satcurl.puzzle.writing import contest_text
+from support import DEEP, EXAMPLE, FOUR, KNOTTY, RULES, board, random_boards
+
+CONTEST = contest_text([board(drawing) for drawing, _ in RULES])
+ANSWERS = "".join(f"{throws or -1}\n" for _, throws in RULES)
+
+
+def test_contest_input_gives_contest_output(cli, write):
+    assert cli("solve", stdin=CONTEST) == (0, ANSWERS, "")
+    assert cli("solve", "-", write("b.txt", CONTEST), stdin="S.G") == (0, "1\n" + ANSWERS, "")
+
+
+def test_plans(cli):
+    assert cli("solve", "--plan", stdin="G#S.#\n\nS#G").out == "3 RLL\n-1\n"
+
+
+@pytest.mark.parametrize(
+    ("limit", "answer"), [(0, -1), (18, -1), (19, 19), ("none", 19), (10**30, 19)]
+)
+def test_the_throw_limit(limit, answer, cli):
+    assert cli("solve", "--max-throws", limit, stdin=str(KNOTTY))[:2] == (0, f"{answer}\n")
+
+
+def test_json(cli):
+    solved, by_bound = map(
+        json.loads, cli("solve", "--json", stdin="Mine\nS.#G\n\nS#G").out.splitlines()
+    )
+    assert solved.items() >= {
+        "name": "Mine", "status": "optimal", "throws": 2, "plan": "RR", "lower_bound": 2,
+        "decided_by": "solver", "oracle": "agrees", "relaxed_bound": 2,
+    }.items()  # fmt: skip
+    assert solved["variables"] == solved["calls"][0]["variables"] > 0
+    assert solved["config"]["backend"] == "cpsat"
+    assert set(solved["seconds"]) == {"prune", "build", "load", "solve", "check", "total"}
+    assert by_bound.items() >= {
+        "status": "unreachable", "throws": None, "plan": None, "lower_bound": 11,
+        "decided_by": "bound", "variables": 0,
+    }.items()  # fmt: skip
+
+
+def test_without_pruning_the_solver_alone_decides():
+    result = satcurl.solve("S#G", prune="none")
+    assert (result.status, result.decided_by, result.relaxed_bound) == (
+        "unreachable",
+        "solver",
+        None,
+    )
+
+
+def test_the_textbook_model_is_unrolled_once_to_the_limit():
+    result = satcurl.solve(KNOTTY, 20, encoding="direct", prune="none", strategy="single")
+    assert (result.throws, [call["horizon"] for call in result.calls]) == (19, [20])
+
+
+def test_output_is_the_same_with_any_number_of_jobs(cli):
+    text = contest_text(random_boards(150, seed=6, largest=12))
+    outputs = {cli("solve", "--plan", "--jobs", jobs, stdin=text).out for jobs in (1, 1, 2, 3)}
+    assert len(outputs) == 1 and len(outputs.pop().splitlines()) == 150
+
+
+def test_the_oracle_has_a_budget_only_beyond_contest_boards(cli):
+    walled_in = ["#.#.#.#.#.#.#.#.#.#.", ".#..#..#..#..#..#..#"] * 8 + ["##S.##.##.##.##.##.#"]
+    rows = [*walled_in[::-1][8:], *walled_in[::-1][:8], "." * 20, "." * 20, "." * 19 + "G"]
+    assert satcurl.solve(rows, 10).oracle == "agrees"
+    assert satcurl.solve(DEEP, 12).oracle == "out of budget"
+    assert satcurl.solve(DEEP, 12, check="full").oracle == "agrees"
+    assert satcurl.solve(FOUR, check="off").oracle == "off"
+    assert "out of budget on 1 board" in cli("solve", "--max-throws", 12, stdin=str(DEEP)).err
+
+
+def test_a_bad_file_comes_before_any_answer(cli, write):
+    ran = cli("solve", EXAMPLE, write("bad.txt", "S.G\n..\n"))
+    assert ran == (2, "", "satcurl: bad.txt, line 2: this row has 2 cells, but line 1 has 3\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--encoding nope", "choose from breaktime, direct, hits"),
+        ("--encoding nope.py", "cannot read the encoding nope.py"),
+        ("--backend nope", "cadical"),
+        ("--encoding table --backend cadical", "cpsat only"),
+        ("--amo binary", "--amo works with cadical"),
+        ("--backend glucose --param num_workers=2", "use cpsat"),
+        ("--param num_worker=2", "closest are: num_workers"),
+        ("--param num_workers=many", "takes a int"),
+        ("--param num_workers=-5", "rejects its parameters"),
+        ("--param search_branching=FAST", "FIXED_SEARCH"),
+        ("--param num_workers", "NAME=VALUE"),
+        ("--solver-command x", "needs --backend external"),
+        ("--backend external --solver-command no-such-solver", "not a program on PATH"),
+        ("--max-throws -1", "whole number"),
+        ("--time-limit 0", "above 0"),
+        ("--time-limit nan", "above 0"),
+        ("--seed 99999999999", "from 0 to"),
+        ("--jobs 0", "from 1 up"),
+    ],
+)
+def test_a_bad_option_says_what_works(arguments, message, cli):
+    ran = cli("solve", EXAMPLE, *arguments.split())
+    assert (ran.code, ran.out) == (2, "")
+    assert message in ran.err
+
+
+def test_a_missing_extra_says_how_to_install_it(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pysat.solvers", None)
+    ran = cli("solve", EXAMPLE, "--backend", "kissat")
+    assert ran.code == 2 and 'pip install ".[sat]"' in ran.err
+    assert "(extra: sat) [not installed]" in cli("list").out
+
+
+def test_parameters_reach_cp_sat_and_its_log_goes_to_standard_error(cli):
+    ran = cli("solve", EXAMPLE, "--log", "--param", "linearization_level=2", "--seed", 7)
+    assert ran.out == "6\n"
+    assert "linearization_level: 2" in ran.err and "random_seed: 7" in ran.err
+
+
+def test_list(cli):
+    catalog = json.loads(cli("list", "--json").out)
+    backends = {entry["name"]: entry["backends"] for entry in catalog["encodings"]}
+    assert backends["table"] == ["cpsat"] and len(backends["direct"]) == 5 and len(backends) == 6
+    text = cli("list").out
+    assert all(
+        entry["name"] in text and entry["summary"] for axis in catalog.values() for entry in axis
+    )
+
+
+def test_solve_many():
+    results = satcurl.solve_many(["S.G", [[2, 1, 3]], FOUR], jobs=2)
+    assert [result.answer for result in results] == ["1", "-1", "4"]
+
+
+def test_solving_loads_no_heavy_library():
+    heavy = {"pandas", "numpy", "matplotlib", "PIL", "pysat", "scipy", "tqdm", "psutil"}
+    code = (
+        "import sys; from satcurl.cli.main import main;"
+        f"main(['solve', {str(EXAMPLE)!r}, '--show']);"
+        f"sys.exit(sorted({heavy} & set(sys.modules)) or 0)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""
