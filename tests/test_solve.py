@@ -92,7 +92,7 @@ def test_a_bad_file_comes_before_any_answer(cli, write):
         ("--amo binary", "--amo works with cadical"),
         ("--backend glucose --param num_workers=2", "use cpsat"),
         ("--param num_worker=2", "closest are: num_workers"),
-        ("--param num_workers=many", "takes a int"),
+        ("--param num_workers=many", "takes values of type int"),
         ("--param num_workers=-5", "rejects its parameters"),
         ("--param search_branching=FAST", "FIXED_SEARCH"),
         ("--param num_workers", "NAME=VALUE"),

@@ -192,7 +192,9 @@ def _parameters(*values: tuple[str, Any]) -> Any:
             _set(parameters, name, str(value))
         except (KeyError, TypeError, ValueError):
             default = getattr(parameters, name)
-            kind = ", ".join(getattr(default, "__members__", [f"a {type(default).__name__}"]))
+            kind = ", ".join(
+                getattr(default, "__members__", [f"values of type {type(default).__name__}"])
+            )
             raise UsageError(f"CP-SAT's parameter {name} takes {kind}, not {value!r}") from None
     return parameters
 

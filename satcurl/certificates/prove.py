@@ -55,5 +55,6 @@ def _refute(formula: list[int]) -> str | None:
             glucose.add_clause(clause)
         if glucose.solve():
             return None
-        steps = glucose.get_proof()
+        # Deletions are most of the text, and leaving them out makes checking no slower.
+        steps = [step for step in glucose.get_proof() if not step.startswith("d")]
     return "\n".join(steps if steps[-1:] == ["0"] else [*steps, "0"]) + "\n"

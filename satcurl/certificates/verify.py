@@ -1,5 +1,6 @@
 """Checking certificates. No solver, encoding or pruning takes part."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,11 @@ from satcurl.limits import Limits
 from satcurl.puzzle.replay import replay
 
 dratify = import_extra("dratify", "sat", "verify")
+# dratify's compiled engine has no wheels for some platforms; there its Python engine checks.
+with suppress(ImportError):
+    import cdclkit_native
+
+    dratify.register_native(cdclkit_native)
 
 
 class Verdict(NamedTuple):

@@ -53,7 +53,7 @@ class Relaxation:
             pass
 
     def bytes_held(self) -> int:
-        return sum(map(len, self.earliest)) * BYTES_PER_FACT
+        return sum(len(facts) for facts in self.earliest) * BYTES_PER_FACT
 
     def _advance(self) -> bool:
         if not self._new_rests and not self._newly_hit:
