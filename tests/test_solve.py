@@ -147,3 +147,8 @@ def test_solving_loads_no_heavy_library():
         f"sys.exit(sorted({heavy} & set(sys.modules)) or 0)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""
+
+
+def test_windows_start_narrow_and_widen():
+    result = satcurl.solve(KNOTTY, 20, prune="none")
+    assert [call["horizon"] for call in result.calls] == [1, 2, 4, 7, 11, 17, 20]

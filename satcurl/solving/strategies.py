@@ -4,21 +4,15 @@ from collections.abc import Callable
 
 from satcurl.solving.search import Search
 
-# With fewer variables than this per conflict, search is a notable share of a window's time.
-VARIABLES_PER_CONFLICT = 100
-
 
 def windows(search: Search) -> None:
     """Minimise with the objective over a window of horizons, widened while it holds no plan."""
-    width = 1
+    # The optimum is mostly near the bound, and each spare throw makes a model much larger and
+    # harder. So a window reaches ahead by only half of the way that the bound has come.
+    first = search.lower
     while not search.done():
-        with search.unrolled(search.lower + width - 1) as unrolled:
+        with search.unrolled(search.lower + (search.lower - first) // 2) as unrolled:
             unrolled.minimize()
-        # Search grows exponentially past the optimum, and model size only linearly. So stride
-        # while the size is what costs, and go gently once the conflicts do.
-        call = search.calls[-1]
-        was_easy = call.get("conflicts", 0) * VARIABLES_PER_CONFLICT < call["variables"]
-        width = min(2 * width + 1, max(7, search.lower // 4)) if was_easy else 3
 
 
 def single(search: Search) -> None:
