@@ -31,7 +31,8 @@ def saved(boards, rng):
     alphabet = rng.choice([".#SG", ".#sg"]) if drawn else "0123"
     form = "{}"
     if separator:
-        decimals = ["{}.0", "{}.", "{}.000000000000000000e+00"] + ["{},0"] * (separator in ";\t")
+        decimals = ["{}.0", "{}.", "{}.000000000000000000e+00", "{}E+00"]
+        decimals += ["{},0"] * (separator in ";\t")
         form = rng.choice(["{}", "{}", '"{}"', *([] if drawn else decimals)])
     title = rng.choice([None, None, *TITLES])
     names = [title and title.format(number) for number in range(1, len(boards) + 1)]

@@ -1,7 +1,8 @@
-"""Running an object's methods in a child process, for solvers that cannot be interrupted."""
+"""Running work in a child process, for compiled code that cannot be interrupted."""
 
 import multiprocessing
 from collections.abc import Callable
+from contextlib import closing
 from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
 
@@ -11,6 +12,11 @@ from satcurl.limits import Limits
 from satcurl.processes import become_worker
 
 Reply = TypeVar("Reply")
+
+
+def call_forked(work: Callable[[], Reply], limits: Limits) -> Reply:
+    with closing(Forked(work)) as child:
+        return child.call(limits)
 
 
 class Forked(Generic[Reply]):
@@ -33,7 +39,7 @@ class Forked(Generic[Reply]):
         except (EOFError, ConnectionError):
             self._child.join()
             code = self._child.exitcode
-            raise Stopped("crash", f"the solver's process ended with code {code}") from None
+            raise Stopped("crash", f"a child process ended with code {code}") from None
 
     def close(self) -> None:
         self._child.kill()

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from satcurl.backends.forked import Forked
+from satcurl.backends.forked import call_forked
 from satcurl.certificates.certificate import Claim, dimacs
 from satcurl.errors import CheckFailed, Stopped, import_extra
 from satcurl.files import write_atomically
@@ -29,11 +29,7 @@ def prove(solver: Solver, folder: Path, numbered: tuple[int, Board]) -> Proved:
     claim = Claim(board, solver.config.max_throws, result.plan)
     try:
         formula = claim.formula(limits)
-        child = Forked(partial(_refute, formula))
-        try:
-            proof = child.call(limits)
-        finally:
-            child.close()
+        proof = call_forked(partial(_refute, formula), limits)
     except Stopped as stopped:
         return Proved("?", f"the answer is {result.answer}, but for its proof {stopped}")
     if proof is None:

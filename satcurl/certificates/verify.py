@@ -1,9 +1,11 @@
 """Checking certificates. No solver, encoding or pruning takes part."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from satcurl.backends.forked import call_forked
 from satcurl.certificates.certificate import Claim, dimacs, read_claim
 from satcurl.errors import CheckFailed, InputError, import_extra
 from satcurl.formula.formula import split_rows
@@ -43,7 +45,9 @@ def verify(path: Path) -> Verdict:
         claim = read_claim(path)
         _check_plan(claim)
         formula = claim.formula(Limits())
-        _check_proof(formula, path.with_suffix(".drat"))
+        check = partial(_fault_in_proof, formula, path.with_suffix(".drat"))
+        if fault := call_forked(check, Limits()):
+            raise CheckFailed(fault)
     except CheckFailed as failure:
         return Verdict(path, claim, failure.cause)
     stored = path.with_suffix(".cnf")
@@ -60,13 +64,14 @@ def _check_plan(claim: Claim) -> None:
         raise CheckFailed(f"the plan is longer than the limit of {claim.max_throws}")
 
 
-def _check_proof(formula: list[int], proof: Path) -> None:
+def _fault_in_proof(formula: list[int], proof: Path) -> str | None:
     cnf = dratify.CNF()
     for clause in split_rows(formula):
         cnf.add_dimacs(clause)
     try:
         result = dratify.check_proof(cnf, proof.read_text())
     except (OSError, ValueError) as error:
-        raise CheckFailed(f"the proof cannot be read: {error}") from None
-    if not result.ok:
-        raise CheckFailed(f"the proof does not refute the reference formula: {result.reason}")
+        return f"the proof cannot be read: {error}"
+    if result.ok:
+        return None
+    return f"the proof does not refute the reference formula: {result.reason}"
