@@ -150,5 +150,12 @@ def test_solving_loads_no_heavy_library():
 
 
 def test_windows_start_narrow_and_widen():
-    result = satcurl.solve(KNOTTY, 20, prune="none")
-    assert [call["horizon"] for call in result.calls] == [1, 2, 4, 7, 11, 17, 20]
+    result = satcurl.solve(KNOTTY, None, prune="none")
+    longest = len(KNOTTY.bricks()) + 1
+    assert [call["horizon"] for call in result.calls] == [1, 2, 4, 7, 11, longest]
+
+
+@pytest.mark.parametrize(("name", "limit"), [("classic", 10), ("deep", 100), ("knotty", 100)])
+def test_the_race_boards_give_their_answers(cli, name, limit):
+    boards = EXAMPLE.parent / "boards" / f"{name}.txt"
+    assert cli("solve", boards, "--max-throws", limit).out == boards.with_suffix(".ans").read_text()

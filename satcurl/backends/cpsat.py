@@ -11,7 +11,7 @@ from ortools.sat.python import cp_model_helper as helper
 
 from satcurl.backends.base import Answer, Backend, Problem, Settings, wait_within
 from satcurl.errors import EncodingError, Stopped, UsageError
-from satcurl.formula.cpsat_text import reference, text_blocks
+from satcurl.formula.cpsat_text import constraint_blocks, reference
 from satcurl.formula.formula import TRUE, Formula
 from satcurl.limits import Limits
 
@@ -55,7 +55,10 @@ def load(problem: Problem, limits: Limits) -> Any:
     proto: Any = problem.model
     if isinstance(problem.model, Formula):
         proto = helper.CpModelProto()
-        for text in text_blocks(problem.model):
+        boolean = helper.IntegerVariableProto()
+        boolean.domain.extend([0, 1])
+        proto.variables.extend([boolean] * problem.model.variable_count)
+        for text in constraint_blocks(problem.model):
             limits.check_time()
             if not proto.merge_text_format(text):
                 raise EncodingError("CP-SAT could not read the model")

@@ -1,10 +1,8 @@
-"""Lowering a formula to CP-SAT's text proto, the quickest way to hand over a model in bulk."""
+"""A formula's constraints as CP-SAT's text proto, the quickest way to hand them over in bulk."""
 
 from collections.abc import Iterator
 
 from satcurl.formula.formula import Formula, in_blocks
-
-VARIABLES_PER_BLOCK = 50_000
 
 
 def reference(literal: int) -> int:
@@ -16,10 +14,8 @@ def literal_of(reference: int) -> int:
     return reference + 1 if reference >= 0 else reference
 
 
-def text_blocks(formula: Formula) -> Iterator[str]:
+def constraint_blocks(formula: Formula) -> Iterator[str]:
     count = formula.variable_count
-    for first in range(0, count, VARIABLES_PER_BLOCK):
-        yield "variables{domain:[0,1]}" * min(VARIABLES_PER_BLOCK, count - first)
     # Indexed by literal: negative ones count from the end, and 0 marks the end of a row.
     spelling = [";", *map(str, range(count)), *map(str, range(-count, 0))].__getitem__
 

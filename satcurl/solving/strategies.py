@@ -4,14 +4,20 @@ from collections.abc import Callable
 
 from satcurl.solving.search import Search
 
+# Up to this many throws in the longest possible plan, and this many times the bound, one model of
+# the whole game costs less than the windows that would lead up to it.
+SMALL_GAME, NEAR_THE_END = 50, 2.5
+
 
 def windows(search: Search) -> None:
     """Minimise with the objective over a window of horizons, widened while it holds no plan."""
     # The optimum is mostly near the bound, and each spare throw makes a model much larger and
     # harder. So a window reaches ahead by only half of the way that the bound has come.
-    first = search.lower
+    first, longest = search.lower, search.board.throw_limit(None)
     while not search.done():
-        with search.unrolled(search.lower + (search.lower - first) // 2) as unrolled:
+        ahead = (search.lower - first) // 2
+        to_the_end = ahead and longest <= min(SMALL_GAME, NEAR_THE_END * search.lower)
+        with search.unrolled(longest if to_the_end else search.lower + ahead) as unrolled:
             unrolled.minimize()
 
 
