@@ -122,6 +122,8 @@ def test_an_unfinished_study_with_a_dispute(report):
     assert [row["wrong"] for row in table("coverage") if row["entrant"] == "b"] == ["1"]
     assert report(runs, "--exclude", "b", "--exclude", "a")[0] == 0
     assert not Path("r/report/scatter.svg").exists()
+    assert report(runs, "--only", "b")[0] == 0
+    assert [row[:2] for row in Path("r/report/entrants.csv").read_text().splitlines()[1:]] == ["b,"]
 
 
 def test_nothing_to_report(cli):

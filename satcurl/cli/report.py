@@ -16,13 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--baseline", metavar="ENTRANT", help="compare every entrant with this one (the first)"
     )
-    parser.add_argument(
-        "--exclude",
-        action="append",
-        default=[],
-        metavar="ENTRANT",
-        help="leave one out, such as an earlier version of an encoding; may be repeated",
-    )
+    for flag, what in (
+        ("--exclude", "leave one out, such as an earlier version of an encoding; may be repeated"),
+        ("--only", "leave out all but this one; may be repeated"),
+    ):
+        parser.add_argument(flag, action="append", default=[], metavar="ENTRANT", help=what)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -30,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
         import_extra(library, "report", "report")
     from satcurl.report.page import write_report
 
-    page, alarms = write_report(args.folder, args.baseline, args.exclude)
+    page, alarms = write_report(args.folder, args.baseline, args.exclude, args.only)
     print(page)
     if alarms:
         options.remark(f"{options.counted(alarms, 'wrong or disputed answer')}; see the page's top")

@@ -20,19 +20,25 @@ SHORTEST_TIME = 1e-5
 
 
 class Results:
-    def __init__(self, folder: str | os.PathLike[str], exclude: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        exclude: Collection[str] = (),
+        only: Collection[str] = (),
+    ) -> None:
         path = Path(folder) / RUNS
         if not path.is_file():
             raise InputError(f"{folder} holds no {RUNS}; `satcurl bench` writes it")
         records = list(read_records(path).values())
         try:
             names = labels(records)
-            for label in exclude:
+            for label in (*exclude, *only):
                 check_name("entrant", label, names.values())
-            self.records = [r for r in records if names[r["entrant"]] not in exclude]
+            chosen = set(only or names.values()).difference(exclude)
+            self.records = [r for r in records if names[r["entrant"]] in chosen]
             if not self.records:
                 raise InputError(f"{path} holds no runs to report yet")
-            self.entrants = [label for label in names.values() if label not in exclude]
+            self.entrants = [label for label in names.values() if label in chosen]
             self.alarms: list[Alarm] = alarms(self.records, names)
             self.runs = _run_frame(self.records, names, self.alarms)
         except (KeyError, TypeError) as error:

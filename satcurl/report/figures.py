@@ -56,7 +56,7 @@ class Plotter:
             yield Plot("scatter", "Board by board", note, self._scatter())
         note = "Median time. A line ends where the median run fails."
         for name, column, label in (("size", "cells", "cells"), ("optimum", "optimum", "throws")):
-            figure = self._per_family(partial(self._growth, column, label))
+            figure = self._per_family(partial(self._growth, column, label), column)
             yield Plot(f"growth_{name}", f"Growth with the board's {name}", note, figure)
         if self._boards["seconds.solve"].notna().any():
             yield Plot("phases", "Building against solving", "Mean seconds.", self._phases())
@@ -65,10 +65,12 @@ class Plotter:
         index = self._entrants.index(entrant)
         return {"color": _COLOURS[index % 10], "linestyle": _DASHES[index // 10 % 4], "lw": 1.4}
 
-    def _per_family(self, draw: Callable[[Any, pd.DataFrame], None]) -> Figure:
+    def _per_family(self, draw: Callable[[Any, pd.DataFrame], None], needs: str = "time") -> Figure:
+        families = [each for each in self._families if each[1][needs].notna().any()]
+        families = families or self._families
         handles = [Line2D([], [], **self._style(entrant)) for entrant in self._entrants]
-        figure, panels = _grid(len(self._families), handles, self._entrants)
-        for axes, (family, boards) in zip(panels, self._families):
+        figure, panels = _grid(len(families), handles, self._entrants)
+        for axes, (family, boards) in zip(panels, families):
             axes.set_title(family)
             draw(axes, boards)
         return figure

@@ -20,9 +20,11 @@ from satcurl.report.tables import all_tables
 MOST_ALARMS = 50
 
 
-def write_report(folder: Path, baseline: str | None, exclude: Collection[str]) -> tuple[Path, int]:
+def write_report(
+    folder: Path, baseline: str | None, exclude: Collection[str], only: Collection[str]
+) -> tuple[Path, int]:
     """The page's path, and the number of wrong or disputed answers."""
-    results = Results(folder, exclude)
+    results = Results(folder, exclude, only)
     if baseline is not None:
         check_name("entrant", baseline, results.entrants)
     boards, target = results.per_board(), folder / "report"
