@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 EXAMPLES = [
     "satcurl bench examples/long.txt --max-throws 50 --encoding hits --encoding rowcol -o results",
-    "satcurl bench examples/quick.toml -o results",
+    "satcurl bench examples/quick.toml -o results/quick",
 ]
 REPEATABLE = ["max_throws", "encoding", "backend", "strategy", "prune", "amo", "seed"]
 FAILURES = ["timeout", "memory", "crash", "wrong"]

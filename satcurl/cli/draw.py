@@ -15,7 +15,7 @@ from satcurl.solving.solver import Solver
 
 EXAMPLES = [
     "satcurl draw examples/board.txt -o plan.svg",
-    "satcurl draw examples/long.txt --max-throws none -o plan.gif",
+    "satcurl draw examples/long.txt --board 3 --max-throws none -o plan.gif",
     "satcurl draw examples/board.txt --pruning --prune both -o pruning.png",
 ]
 
