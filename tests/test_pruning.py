@@ -10,7 +10,7 @@ from satcurl.puzzle.board import BRICK
 from satcurl.puzzle.replay import replay
 from satcurl.puzzle.states import all_plans, optimum
 from satcurl.reach.levels import LEVELS
-from support import KNOTTY, board, random_boards
+from support import DEEP, KNOTTY, board, random_boards
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +66,13 @@ def test_each_level_is_stronger_than_the_one_before(boards_and_plans):
     assert all(weaker > stronger for weaker, stronger in pairwise(totals))
     bounds = [LEVELS[level](KNOTTY, Limits()).bound(100) for level in ("forward", "mutex")]
     assert bounds[0] < bounds[1]
+
+
+def test_two_spare_throws_do_not_open_up_the_whole_board():
+    pruning = LEVELS["mutex"](DEEP, Limits())
+    horizon = pruning.bound(100) + 2
+    everything = LEVELS["both"](DEEP, Limits()).unroll(horizon, horizon)
+    assert pruning.unroll(horizon, horizon).size() < everything.size() / 50
 
 
 def test_the_model_follows_the_reach_and_not_the_area():

@@ -18,6 +18,11 @@ Soundness, backward. Each pair also gets the bricks that every winning continuat
 and those that every one `keeps` standing until it hits them. A throw of a real winning plan has
 needs <= G <= may, keeps disjoint from G >= must, and exactly t bricks in G after t throws. Only
 throws that fail this are dropped.
+
+Soundness, choices. Where continuations need different bricks, `needs` forgets them all. So a third
+set holds `some` bricks of which at least one is in G, and so in `may`, for t > 0. All bricks will
+do, and so will any one brick of `needs`. The claim also holds before a hit on a brick outside the
+set, and merging takes the union.
 """
 
 from collections.abc import Mapping
@@ -28,6 +33,8 @@ from satcurl.reach.facts import Ahead, Approach, Step
 
 Masks = tuple[int, int]
 Layer = dict[int, Masks]
+Demands = dict[int, tuple[int, int, int]]  # needs, keeps and some
+ALL_BRICKS = -1
 BYTES_PER_ENTRY = 200
 
 
@@ -121,30 +128,31 @@ class Sweep:
         """The facts of plans that win with `shortest` to `horizon` throws."""
         self._extend(horizon)
         steps: list[Step] = []
-        later: Layer = {}
+        later: Demands = {}
         for t in reversed(range(horizon)):
             self._limits.check_time()
             step, later = self._regress(t, later, self._wins[t] if t + 1 >= shortest else [])
             steps.append(step)
         return steps[::-1]
 
-    def _regress(self, t: int, later: Layer, wins: list[Approach]) -> tuple[Step, Layer]:
+    def _regress(self, t: int, later: Demands, wins: list[Approach]) -> tuple[Step, Demands]:
         """Walk back from each way to end throw t + 1, to the cells that it may have come from."""
         board, bits, layer = self._board, self._bits, self._layers[t]
         grid, offsets = board.grid, board.offsets
-        ends = [(goal, d, 0, 0) for goal, d in wins]
-        for stop, (needs, keeps) in later.items():
+        ends = [(goal, d, 0, 0, ALL_BRICKS) for goal, d in wins]
+        for stop, (needs, keeps, some) in later.items():
             for d, offset in enumerate(offsets):
                 # Cells without a bit are no bricks, or bricks that no throw has met.
                 if (bit := bits.get(stop + offset)) and not keeps & bit:
-                    ends.append((stop + offset, d, needs & ~bit, keeps | bit))
+                    before = ALL_BRICKS if some & bit else some
+                    ends.append((stop + offset, d, needs & ~bit, keeps | bit, before))
         passable = 0
         for may, _ in layer.values():
             passable |= may
-        origins: Layer = {}
+        origins: Demands = {}
         used: list[Approach] = []
         crossings: set[Approach] = set()
-        for target, d, needs, keeps in ends:
+        for target, d, needs, keeps, some in ends:
             offset = offsets[d]
             cell = target - offset
             touching = cell if keeps else None
@@ -153,11 +161,20 @@ class Sweep:
             while grid[cell] <= BRICK:
                 if (masks := layer.get(cell)) and cell != touching:
                     may, must = masks
-                    if may | needs == may and not keeps & must and (must | needs).bit_count() <= t:
-                        other = origins.get(cell)
-                        origins[cell] = (
-                            (needs & other[0], keeps & other[1]) if other else (needs, keeps)
+                    if (
+                        may | needs == may
+                        and not keeps & must
+                        and (some & may or not t)
+                        and (must | needs).bit_count() <= t
+                    ):
+                        # High bits were met late, so few routes have broken them.
+                        choice = (
+                            1 << needs.bit_length() - 1 if needs >= some & -some else some & may
                         )
+                        if other := origins.get(cell):
+                            origins[cell] = needs & other[0], keeps & other[1], choice | other[2]
+                        else:
+                            origins[cell] = needs, keeps, choice
                         possible = True
                         if crossed:
                             crossings.update(crossed)
