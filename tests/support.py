@@ -38,6 +38,8 @@ FOUR = board("S.###G")
 KNOTTY = board("######/#.####/###S.#/G#.###/#..##./.#.##.")  # 19 throws
 # 41 throws, and far beyond the oracle or an unpruned model.
 DEEP = deep(Random(10), 60, 60, 0.6)
+# 20 throws, two more than the bound, which leaves most of the board in the last model.
+WIDE = deep(Random(2473), 20, 20, 0.62)
 
 
 def random_boards(count, seed, largest=7):

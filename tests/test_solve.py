@@ -8,7 +8,7 @@ import pytest
 
 import satcurl
 from satcurl.puzzle.writing import contest_text
-from support import DEEP, EXAMPLE, FOUR, KNOTTY, RULES, board, random_boards
+from support import DEEP, EXAMPLE, FOUR, KNOTTY, RULES, WIDE, board, random_boards
 
 CONTEST = contest_text([board(drawing) for drawing, _ in RULES])
 ANSWERS = "".join(f"{throws or -1}\n" for _, throws in RULES)
@@ -153,6 +153,41 @@ def test_windows_start_narrow_and_widen():
     result = satcurl.solve(KNOTTY, None, prune="none")
     longest = len(KNOTTY.bricks()) + 1
     assert [call["horizon"] for call in result.calls] == [1, 2, 4, 7, 11, longest]
+
+
+def test_only_narrow_models_branch_in_time_order_unless_told():
+    def branching(each, **options):
+        return satcurl.solve(each, 40, **options).calls[-1]["branching"]
+
+    assert (branching(KNOTTY), branching(WIDE)) == ("FIXED_SEARCH", "AUTOMATIC_SEARCH")
+    assert branching(WIDE, params={"search_branching": "FIXED_SEARCH"}) == "FIXED_SEARCH"
+
+
+@pytest.mark.parametrize(("each", "prune"), [(KNOTTY, "none"), (WIDE, "mutex")])
+def test_the_seed_alone_decides_the_search(each, prune):
+    results = [satcurl.solve(each, 40, prune=prune, seed=seed) for seed in (0, 0, 1, 2)]
+    first, again, *others = [(r.plan, [call["decisions"] for call in r.calls]) for r in results]
+    assert first == again
+    assert others != [first, first]
+    assert len({result.throws for result in results}) == 1
+
+
+def test_a_native_encoding_keeps_its_own_branching_order(write):
+    source = """
+from ortools.sat.python import cp_model
+from satcurl.encodings import table
+
+def encode_cp(model, reach):
+    turns = table.encode_cp(model, reach)
+    model.add_decision_strategy(turns.won[1:], cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)
+    return turns
+"""
+    open_ice = board("/".join(["S" + "." * 13 + "#", "." * 13 + "G.", *["." * 15] * 13]))
+    calls = [
+        satcurl.solve(open_ice, 2, encoding=encoding, prune="none", strategy="single").calls
+        for encoding in (str(write("mine.py", source)), "table")
+    ]
+    assert [call["branching"] for (call,) in calls] == ["FIXED_SEARCH", "AUTOMATIC_SEARCH"]
 
 
 @pytest.mark.parametrize(("name", "limit"), [("classic", 10), ("deep", 100), ("knotty", 100)])

@@ -26,13 +26,14 @@ class Problem(NamedTuple):
 
     model: Formula | Any
     branching: list[int]  # literals to try in order, for back ends that take an order
+    wide: bool = False  # so many positions per step that the order is a poor guide
 
 
 class Answer(NamedTuple):
     """Without a `solution` and without `stopped`, the problem is proved unsatisfiable."""
 
     solution: Callable[[int], bool] | None
-    statistics: dict[str, float]
+    statistics: Mapping[str, float | str]
     stopped: Stopped | None = None
     bound: int = 0  # on the objective, when minimising
 

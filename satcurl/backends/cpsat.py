@@ -3,13 +3,13 @@
 import math
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from ortools.sat.python import cp_model_helper as helper
 
-from satcurl.backends.base import Answer, Backend, Problem, Settings, wait_within
+from satcurl.backends.base import Answer, Backend, Problem, Session, Settings, wait_within
 from satcurl.errors import EncodingError, Stopped, UsageError
 from satcurl.formula.cpsat_text import constraint_blocks, reference
 from satcurl.formula.formula import TRUE, Formula
@@ -31,6 +31,8 @@ DEFAULT_PARAMS = {
     "catch_sigint_signal": False,
     "log_to_stdout": False,
 }
+# Without some random decisions, every seed would give the same search.
+WIDE_PARAMS = {"search_branching": "AUTOMATIC_SEARCH", "random_polarity_ratio": 0.01}
 # CP-SAT does not notice a request to stop while it loads a model.
 SECONDS_TO_STOP = 0.3
 # Starting a thread costs more than solving most small models. They get a first try without one,
@@ -40,8 +42,18 @@ Status = helper.CpSolverStatus
 
 
 def prepare(settings: Settings) -> Backend:
+    narrow, wide = _sessions(settings, {}), _sessions(settings, WIDE_PARAMS)
+
+    def start(problem: Problem, limits: Limits) -> Session:
+        own_order = not isinstance(problem.model, Formula) and len(problem.model.search_strategy)
+        return (wide if problem.wide and not own_order else narrow)(problem, limits)
+
+    return start
+
+
+def _sessions(settings: Settings, adjustments: Mapping[str, Any]) -> Backend:
     chosen = {"random_seed": settings.seed, "log_search_progress": settings.log}
-    values = {**DEFAULT_PARAMS, **chosen, **settings.params}
+    values = {**DEFAULT_PARAMS, **adjustments, **chosen, **settings.params}
     parameters, first_try = _parameters(*values.items()), None
     if settings.params:
         _check_ranges(parameters)
@@ -114,6 +126,7 @@ class CpSatSession:
         if status == Status.MODEL_INVALID:
             raise EncodingError(f"CP-SAT rejects the model: {response.solution_info[:300]}")
         statistics = {
+            "branching": self._parameters.search_branching.name,
             "conflicts": response.num_conflicts,
             "decisions": response.num_branches,
             "propagations": response.num_binary_propagations + response.num_integer_propagations,

@@ -13,12 +13,16 @@ from satcurl.puzzle.board import DIRECTIONS, LETTERS
 from satcurl.reach.facts import Reach
 from satcurl.solving.catalog import Encoding, encoding_failure
 
+# With more cells than this per step, a wrong early throw takes many conflicts to refute.
+WIDE_STEP = 80
+
 
 class Model:
     """The statement "the game is won within `horizon` throws"."""
 
     def __init__(self, encoding: Encoding, reach: Reach, limits: Limits) -> None:
         self.horizon = reach.horizon
+        self._wide = sum(len(step.origins) for step in reach.steps) > WIDE_STEP * reach.horizon
         try:
             if encoding.native:
                 self.body, turns = _build_native(encoding, reach)
@@ -39,7 +43,8 @@ class Model:
 
             shuffle = random.Random(seed).sample
             throws = [shuffle(throw, len(throw)) for throw in throws]
-        return Problem(self.body, [way for throw in throws for way in throw if abs(way) != TRUE])
+        branching = [way for throw in throws for way in throw if abs(way) != TRUE]
+        return Problem(self.body, branching, self._wide)
 
     def decode(self, holds: Callable[[int], bool]) -> str:
         plan = ""
