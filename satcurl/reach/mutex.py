@@ -158,19 +158,19 @@ class Sweep:
             touching = cell if keeps else None
             crossed: list[Approach] = []
             possible = False
+            # High bits were met late and few routes have broken them, so they make a better `some`.
+            weakest = some & -some
+            better = 1 << needs.bit_length() - 1 if needs >= weakest else 0
             while grid[cell] <= BRICK:
                 if (masks := layer.get(cell)) and cell != touching:
                     may, must = masks
                     if (
                         may | needs == may
                         and not keeps & must
-                        and (some & may or not t)
+                        and ((choice := some & may) or not t)
                         and (must | needs).bit_count() <= t
                     ):
-                        # High bits were met late, so few routes have broken them.
-                        choice = (
-                            1 << needs.bit_length() - 1 if needs >= some & -some else some & may
-                        )
+                        choice = better or choice
                         if other := origins.get(cell):
                             origins[cell] = needs & other[0], keeps & other[1], choice | other[2]
                         else:
@@ -184,6 +184,8 @@ class Sweep:
                     if not passable & bit or keeps & bit:
                         break
                     needs |= bit
+                    if bit > better and bit >= weakest:
+                        better = bit
                     crossed.append((cell, d))
                 cell -= offset
             if possible:
