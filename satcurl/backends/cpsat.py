@@ -45,8 +45,8 @@ def prepare(settings: Settings) -> Backend:
     narrow, wide = _sessions(settings, {}), _sessions(settings, WIDE_PARAMS)
 
     def start(problem: Problem, limits: Limits) -> Session:
-        own_order = not isinstance(problem.model, Formula) and len(problem.model.search_strategy)
-        return (wide if problem.wide and not own_order else narrow)(problem, limits)
+        sessions = wide if problem.wide and not _has_own_order(problem) else narrow
+        return sessions(problem, limits)
 
     return start
 
@@ -62,6 +62,11 @@ def _sessions(settings: Settings, adjustments: Mapping[str, Any]) -> Backend:
     return partial(CpSatSession, parameters=parameters, first_try=first_try)
 
 
+def _has_own_order(problem: Problem) -> bool:
+    """An encoding on cp_model may have set a branching order of its own."""
+    return not isinstance(problem.model, Formula) and len(problem.model.search_strategy) > 0
+
+
 def load(problem: Problem, limits: Limits) -> Any:
     """The problem as a CpModelProto."""
     proto: Any = problem.model
@@ -74,8 +79,7 @@ def load(problem: Problem, limits: Limits) -> Any:
             limits.check_time()
             if not proto.merge_text_format(text):
                 raise EncodingError("CP-SAT could not read the model")
-    # An encoding on cp_model may have set an order of its own.
-    if problem.branching and not len(proto.search_strategy):
+    if problem.branching and not _has_own_order(problem):
         proto.merge_text_format(
             f"search_strategy{{variables:{list(map(reference, problem.branching))} "
             "domain_reduction_strategy:SELECT_MAX_VALUE}"
