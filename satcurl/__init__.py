@@ -1,6 +1,6 @@
 """A constraint solver for Curling 2.0. docs/python.md is the manual of this API."""
 
-from satcurl.api import load_results, solve, solve_many
+from satcurl.api.solving import load_results, solve, solve_many
 from satcurl.errors import CheckFailed, EncodingError, InputError, SatcurlError, UsageError
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reading import parse, read

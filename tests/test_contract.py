@@ -6,15 +6,15 @@ import pytest
 
 import satcurl
 from satcurl.backends import BACKENDS
-from satcurl.crosscheck.checker import Checker
-from satcurl.crosscheck.suites import Suite
+from satcurl.checking.checker import Checker
+from satcurl.checking.suites import Suite
 from satcurl.families.makers import every_board
 from satcurl.families.sweep import Sweep
 from satcurl.formula.cnf import AT_MOST_ONE
+from satcurl.plugins import builtin_names, load_encoding
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.replay import replay
 from satcurl.reach.levels import LEVELS
-from satcurl.solving.catalog import builtin_names, load_encoding
 from satcurl.solving.config import Config
 from satcurl.solving.strategies import STRATEGIES
 from support import KNOTTY, RULES, board, random_boards

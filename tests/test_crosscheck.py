@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from satcurl import Board
-from satcurl.solving.catalog import load_encoding
+from satcurl.plugins import load_encoding
 from support import ROOT
 
 MINE = (ROOT / "examples" / "my_encoding.py").read_text()

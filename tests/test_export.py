@@ -11,8 +11,8 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 
 from satcurl import read
+from satcurl.plugins import builtin_names, load_encoding
 from satcurl.puzzle.replay import replay
-from satcurl.solving.catalog import builtin_names, load_encoding
 from support import EXAMPLE
 
 BOOLEAN = [name for name in builtin_names() if not load_encoding(name).native]

@@ -7,7 +7,7 @@ from satcurl.backends import cpsat
 from satcurl.backends.base import Problem
 from satcurl.formula.cnf import AT_MOST_ONE, Cnf
 from satcurl.formula.formula import FALSE, TRUE, Formula, in_blocks, split_rows
-from satcurl.limits import Limits
+from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 
 

@@ -14,7 +14,7 @@ import satcurl
 from satcurl.backends import BACKENDS
 from satcurl.backends.base import wait_within
 from satcurl.errors import Stopped
-from satcurl.limits import Limits
+from satcurl.runtime.limits import Limits
 from support import DEEP, EXAMPLE, KNOTTY, PIGEONS, is_running, start, wait_until
 
 QUICK_THEN_ENDLESS = f"S.G\n\n{satcurl.read(EXAMPLE)[0]}"

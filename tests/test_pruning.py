@@ -5,11 +5,11 @@ from itertools import pairwise
 import pytest
 
 from satcurl.families.sweep import Sweep
-from satcurl.limits import Limits
 from satcurl.puzzle.board import BRICK
 from satcurl.puzzle.replay import replay
 from satcurl.puzzle.states import all_plans, optimum
 from satcurl.reach.levels import LEVELS
+from satcurl.runtime.limits import Limits
 from support import DEEP, KNOTTY, board, random_boards
 
 

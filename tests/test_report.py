@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from satcurl.report.statistics import compare, holm
+from satcurl.reporting.statistics import compare, holm
 from support import DATA
 
 TEMPLATE = next(

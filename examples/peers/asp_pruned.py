@@ -12,9 +12,9 @@ import clingo
 from asp import board_facts, wins_with
 
 import satcurl
-from satcurl.limits import Limits
 from satcurl.reach.facts import Reach
 from satcurl.reach.levels import Mutexes
+from satcurl.runtime.limits import Limits
 
 PROGRAM = Path(__file__).with_name("curling_pruned.lp").read_text()
 HEADINGS = ("-1,0", "0,1", "1,0", "0,-1")

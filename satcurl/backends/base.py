@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from satcurl.errors import Stopped
 from satcurl.formula.formula import Formula
-from satcurl.limits import Limits
+from satcurl.runtime.limits import Limits
 
 # How often a waiting parent looks at the limits, and how long before it first looks at memory.
 POLL_SECONDS = 0.1

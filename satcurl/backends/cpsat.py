@@ -13,7 +13,7 @@ from satcurl.backends.base import Answer, Backend, Problem, Session, Settings, w
 from satcurl.errors import EncodingError, Stopped, UsageError
 from satcurl.formula.cpsat_text import constraint_blocks, reference
 from satcurl.formula.formula import TRUE, Formula
-from satcurl.limits import Limits
+from satcurl.runtime.limits import Limits
 
 DEFAULT_PARAMS = {
     # Only one worker is deterministic.

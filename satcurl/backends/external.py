@@ -11,8 +11,8 @@ from pathlib import Path
 from satcurl.backends.base import Answer, Backend, Problem, Settings, wait_within
 from satcurl.backends.sat import SatSession, solution_from
 from satcurl.errors import Stopped, UsageError
-from satcurl.limits import Limits
-from satcurl.processes import kill_descendants
+from satcurl.runtime.limits import Limits
+from satcurl.runtime.processes import kill_descendants
 
 DEFAULT_COMMAND = "cadical"
 SATISFIABLE, UNSATISFIABLE = 10, 20

@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 from satcurl.backends.base import wait_within
 from satcurl.errors import Stopped
-from satcurl.limits import Limits
-from satcurl.processes import become_worker
+from satcurl.runtime.limits import Limits
+from satcurl.runtime.processes import become_worker
 
 Reply = TypeVar("Reply")
 

@@ -13,7 +13,7 @@ from satcurl.backends.forked import Forked
 from satcurl.backends.sat import SatSession, solution_from
 from satcurl.errors import Stopped, import_extra
 from satcurl.formula.formula import in_blocks, split_rows
-from satcurl.limits import Limits
+from satcurl.runtime.limits import Limits
 
 SOLVERS = {"cadical": "Cadical195", "glucose": "Glucose42", "kissat": "Kissat404"}
 SMALL_FORMULA = 100_000  # literals

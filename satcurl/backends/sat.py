@@ -7,7 +7,7 @@ from itertools import chain
 from satcurl.backends.base import Problem, Settings
 from satcurl.formula.cnf import Cnf
 from satcurl.formula.formula import FALSE, split_rows
-from satcurl.limits import Limits
+from satcurl.runtime.limits import Limits
 
 
 class SatSession:

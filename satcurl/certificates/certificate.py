@@ -10,8 +10,8 @@ from satcurl.certificates import reference_v1
 from satcurl.errors import CheckFailed, InputError
 from satcurl.formula.cnf import dimacs_lines
 from satcurl.formula.formula import in_blocks
-from satcurl.limits import Limits
 from satcurl.puzzle.board import Board
+from satcurl.runtime.limits import Limits
 
 FORMAT = 1
 REFERENCES = {1: reference_v1}

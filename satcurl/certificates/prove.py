@@ -7,9 +7,9 @@ from typing import NamedTuple
 from satcurl.backends.forked import call_forked
 from satcurl.certificates.certificate import Claim, dimacs
 from satcurl.errors import CheckFailed, Stopped, import_extra
-from satcurl.files import write_atomically
 from satcurl.formula.formula import split_rows
 from satcurl.puzzle.board import Board
+from satcurl.runtime.files import write_atomically
 from satcurl.solving.solver import Solver
 
 solvers = import_extra("pysat.solvers", "sat", "prove")

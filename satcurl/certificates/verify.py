@@ -9,8 +9,8 @@ from satcurl.backends.forked import call_forked
 from satcurl.certificates.certificate import Claim, dimacs, read_claim
 from satcurl.errors import CheckFailed, InputError, import_extra
 from satcurl.formula.formula import split_rows
-from satcurl.limits import Limits
 from satcurl.puzzle.replay import replay
+from satcurl.runtime.limits import Limits
 
 dratify = import_extra("dratify", "sat", "verify")
 # dratify's compiled engine has no wheels for some platforms; there its Python engine checks.

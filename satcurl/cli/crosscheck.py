@@ -27,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from satcurl.crosscheck.checker import Checker
-    from satcurl.crosscheck.shrink import shrink
-    from satcurl.crosscheck.suites import suites
+    from satcurl.checking.checker import Checker
+    from satcurl.checking.shrink import shrink
+    from satcurl.checking.suites import suites
     from satcurl.reach.levels import LEVELS
 
     levels = vars(args).pop("prune", list(LEVELS))

@@ -5,8 +5,8 @@ cpsat (a text proto) is the number of throws."""
 import argparse
 
 from satcurl.cli import options
+from satcurl.exporting.export import FORMATS, export
 from satcurl.formula.cnf import DEFAULT_AT_MOST_ONE
-from satcurl.solving.export import FORMATS, export
 
 EXAMPLES = [
     "satcurl export examples/board.txt --format dimacs --max-throws 4 -o board.cnf",

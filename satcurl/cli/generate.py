@@ -9,8 +9,8 @@ from satcurl.cli import options
 from satcurl.cli.progress import Progress
 from satcurl.families.makers import FAMILIES
 from satcurl.families.sweep import Sweep
-from satcurl.files import write_atomically
 from satcurl.puzzle.writing import contest_text
+from satcurl.runtime.files import write_atomically
 
 EXAMPLES = [
     "satcurl generate random --size 10,20 --density 0.2,0.4 --count 5 --seed 7",

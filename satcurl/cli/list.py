@@ -9,8 +9,8 @@ from typing import Any
 from satcurl.backends import BACKENDS, open_backend
 from satcurl.errors import UsageError
 from satcurl.formula.cnf import AT_MOST_ONE, DEFAULT_AT_MOST_ONE
+from satcurl.plugins import builtin_names, load_encoding
 from satcurl.reach.levels import LEVELS
-from satcurl.solving.catalog import builtin_names, load_encoding
 from satcurl.solving.config import Config
 from satcurl.solving.strategies import STRATEGIES
 

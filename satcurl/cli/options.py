@@ -10,10 +10,10 @@ from typing import Any
 from satcurl.backends import BACKENDS
 from satcurl.errors import UsageError
 from satcurl.formula.cnf import AT_MOST_ONE, DEFAULT_AT_MOST_ONE
+from satcurl.plugins import builtin_names
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reading import read
 from satcurl.reach.levels import LEVELS
-from satcurl.solving.catalog import builtin_names
 from satcurl.solving.config import Config
 from satcurl.solving.strategies import STRATEGIES
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
-from satcurl.parallel import ordered_map
+from satcurl.runtime.parallel import ordered_map
 from satcurl.solving.batch import solver_for_jobs
 
 EXAMPLES = ["satcurl prove examples/board.txt -o certificates"]

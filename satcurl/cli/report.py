@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     for library in ("jinja2", "matplotlib", "scipy"):
         import_extra(library, "report", "report")
-    from satcurl.report.page import write_report
+    from satcurl.reporting.page import write_report
 
     page, alarms = write_report(args.folder, args.baseline, args.exclude, args.only)
     print(page)

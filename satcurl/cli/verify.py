@@ -7,7 +7,7 @@ from pathlib import Path
 
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
-from satcurl.parallel import ordered_map
+from satcurl.runtime.parallel import ordered_map
 
 EXAMPLES = ["satcurl verify certificates --boards examples/board.txt"]
 

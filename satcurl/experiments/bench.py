@@ -11,8 +11,8 @@ from satcurl.experiments.entrants import build, solver_entrants
 from satcurl.experiments.executors import Runner
 from satcurl.experiments.store import OPTIMA, RUNS, Log, Record
 from satcurl.experiments.study import Run, Study
-from satcurl.files import write_atomically
 from satcurl.puzzle.writing import contest_text
+from satcurl.runtime.files import write_atomically
 
 # Finding a board's optimum is no part of the comparison, so it may take longer than a run.
 OPTIMUM_TIME_FACTOR = 10

@@ -14,8 +14,8 @@ from typing import Any
 
 from satcurl.backends import open_backend
 from satcurl.errors import UsageError
+from satcurl.plugins import load_encoding
 from satcurl.puzzle import oracle
-from satcurl.solving.catalog import load_encoding
 from satcurl.solving.config import Config
 
 AXES = ("encoding", "backend", "strategy", "prune", "amo", "params")

@@ -66,7 +66,7 @@ def _start() -> "subprocess.Popen[bytes]":
 
 def _serve() -> None:
     from satcurl.experiments.measure import measure
-    from satcurl.processes import adopt_orphans
+    from satcurl.runtime.processes import adopt_orphans
 
     adopt_orphans()
     # What an encoding reads or prints must not touch the conversation.

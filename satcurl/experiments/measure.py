@@ -20,10 +20,10 @@ from satcurl.experiments.entrants import fill
 from satcurl.experiments.records import failure
 from satcurl.experiments.store import Record
 from satcurl.experiments.supervise import Ended, supervise
+from satcurl.plugins import Encoding, from_source, load_encoding
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.writing import contest_text
-from satcurl.solving.catalog import Encoding, from_source, load_encoding
 from satcurl.solving.config import Config
 from satcurl.solving.solver import Solver, ask_oracle
 from satcurl.solving.strategies import decide

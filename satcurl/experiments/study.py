@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from satcurl.errors import UsageError
 from satcurl.experiments.entrants import Entrant, digest
 from satcurl.families.sweep import Sweep, origin_of
-from satcurl.limits import Limits
 from satcurl.puzzle.board import Board
 from satcurl.reach.levels import Forward
+from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 
 DEFAULT_TIME_LIMIT, DEFAULT_MEMORY_LIMIT = 60.0, 4096.0

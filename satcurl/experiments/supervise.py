@@ -12,8 +12,8 @@ import traceback
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
-from satcurl.limits import MIB
-from satcurl.processes import descendants, kill_descendants, resident_bytes
+from satcurl.runtime.limits import MIB
+from satcurl.runtime.processes import descendants, kill_descendants, resident_bytes
 
 MEMORY_POLL_SECONDS = 0.1
 MOST_OUTPUT, MOST_ERRORS = 16 * MIB, 1000

@@ -8,11 +8,11 @@ from itertools import permutations, product
 from random import Random
 from typing import NamedTuple
 
-from satcurl.limits import Limits
 from satcurl.puzzle.board import BRICK, GOAL, ICE, START, Board
 from satcurl.puzzle.oracle import OutOfBudget
 from satcurl.puzzle.states import optimum
 from satcurl.reach.levels import Mutexes
+from satcurl.runtime.limits import Limits
 
 CLIMB_STEPS = 1000
 STATE_BUDGET = 3000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from random import Random
 
-from satcurl.api import solve
+from satcurl.api.solving import solve
 from satcurl.errors import Stopped, UsageError, check_name
 from satcurl.families.makers import FAMILIES
 from satcurl.puzzle.board import MAX_SIDE, Board

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from satcurl.formula.formula import Formula, in_blocks, split_rows
-from satcurl.limits import Limits
+from satcurl.runtime.limits import Limits
 
 # Up to here pairwise takes no more clauses than the other lowerings, and no variables.
 SMALL_GROUP = 6

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
-from satcurl.limits import Limits
+from satcurl.runtime.limits import Limits
 
 TRUE, FALSE = 1, -1
 Key = TypeVar("Key", bound=Hashable)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from satcurl.errors import UsageError
-from satcurl.files import write_atomically
 from satcurl.pictures.plans import plan_frames, plan_picture
 from satcurl.pictures.pruning import pruning_frames, pruning_picture
 from satcurl.pictures.scene import Scene
 from satcurl.pictures.svg import to_svg
 from satcurl.puzzle.board import Board
 from satcurl.reach.facts import Reach
+from satcurl.runtime.files import write_atomically
 
 if TYPE_CHECKING:
     from satcurl.solving.result import Result

@@ -10,9 +10,9 @@ from typing import BinaryIO
 import webencodings
 
 from satcurl.errors import InputError
-from satcurl.limits import MIB
 from satcurl.puzzle.board import GOAL, START, Board, check_size
 from satcurl.puzzle.lines import Line, classify, is_integer
+from satcurl.runtime.limits import MIB
 
 MAX_FILE_MIB = 128
 TERMINATOR = (0, 0)

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from satcurl.limits import Limits
 from satcurl.puzzle.board import BRICK, ICE, Board
+from satcurl.runtime.limits import Limits
 
 # An obstacle (a brick, the goal or the outside) and the direction in which the stone meets it.
 Approach = tuple[int, int]

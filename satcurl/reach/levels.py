@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from satcurl.errors import Stopped
-from satcurl.limits import Limits
 from satcurl.puzzle.board import DIRECTIONS, Board
 from satcurl.reach.facts import Reach, Step, lines_of_sight
 from satcurl.reach.mutex import Sweep
 from satcurl.reach.relaxed import Relaxation, Times
+from satcurl.runtime.limits import Limits
 
 Fact = TypeVar("Fact")
 # The least that any built-in encoding and CP-SAT take together for a fact.

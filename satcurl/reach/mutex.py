@@ -27,9 +27,9 @@ set, and merging takes the union.
 
 from collections.abc import Mapping
 
-from satcurl.limits import Limits
 from satcurl.puzzle.board import BRICK, GOAL, Board
 from satcurl.reach.facts import Ahead, Approach, Step
+from satcurl.runtime.limits import Limits
 
 Masks = tuple[int, int]
 Layer = dict[int, Masks]

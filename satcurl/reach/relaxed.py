@@ -8,9 +8,9 @@ plan that wins within the horizon.
 
 from typing import NamedTuple
 
-from satcurl.limits import Limits
 from satcurl.puzzle.board import BRICK, GOAL, ICE, Board
 from satcurl.reach.facts import Ahead, Approach
+from satcurl.runtime.limits import Limits
 
 NEVER = 1 << 60
 BYTES_PER_FACT = 330

@@ -4,9 +4,9 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 from satcurl.errors import UsageError
-from satcurl.limits import default_allowance_mib
-from satcurl.parallel import ordered_map
 from satcurl.puzzle.board import Board
+from satcurl.runtime.limits import default_allowance_mib
+from satcurl.runtime.parallel import ordered_map
 from satcurl.solving.config import Config
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver

@@ -10,9 +10,9 @@ from satcurl.backends import BACKENDS
 from satcurl.backends.base import Settings
 from satcurl.errors import UsageError, check_name
 from satcurl.formula.cnf import AT_MOST_ONE, DEFAULT_AT_MOST_ONE
-from satcurl.limits import Limits
+from satcurl.plugins import Encoding, load_encoding
 from satcurl.reach.levels import LEVELS
-from satcurl.solving.catalog import Encoding, load_encoding
+from satcurl.runtime.limits import Limits
 from satcurl.solving.strategies import STRATEGIES
 
 Check = Literal["budget", "full", "off"]

@@ -8,10 +8,10 @@ from satcurl.errors import CheckFailed, SatcurlError
 from satcurl.formula.cpsat_text import literal_of, reference
 from satcurl.formula.formula import FALSE, TRUE, Formula
 from satcurl.kit import Timeline
-from satcurl.limits import Limits
+from satcurl.plugins import Encoding, encoding_failure
 from satcurl.puzzle.board import DIRECTIONS, LETTERS
 from satcurl.reach.facts import Reach
-from satcurl.solving.catalog import Encoding, encoding_failure
+from satcurl.runtime.limits import Limits
 
 # With more cells than this per step, a wrong early throw takes many conflicts to refute.
 WIDE_STEP = 80

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from satcurl.backends import open_backend
 from satcurl.errors import CheckFailed, Stopped
-from satcurl.limits import SMALLER_MODEL
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
+from satcurl.runtime.limits import SMALLER_MODEL
 from satcurl.solving.config import Check, Config
 from satcurl.solving.result import Result, Status, Verdict
 from satcurl.solving.search import Search

@@ -24,7 +24,7 @@ def ordered_map(
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    from satcurl.processes import kill_descendants
+    from satcurl.runtime.processes import kill_descendants
 
     # Chunks spare millisecond boards the cost of a message each.
     size = max(1, min(LARGEST_CHUNK, len(items) // (32 * jobs)))
@@ -48,7 +48,7 @@ def ordered_map(
 
 
 def _start_worker(work: Callable[[Any], Any], items: Sequence[Any]) -> None:
-    from satcurl.processes import become_worker
+    from satcurl.runtime.processes import become_worker
 
     global _work, _items
     become_worker()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from satcurl.crosscheck.checker import Mismatch
+from satcurl.checking.checker import Mismatch
 from satcurl.puzzle.board import BRICK, GOAL, ICE, START, Board
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from satcurl.crosscheck.suites import Suite
+from satcurl.checking.suites import Suite
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.formula.formula import TRUE
 from satcurl.puzzle.board import Board

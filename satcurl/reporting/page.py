@@ -11,11 +11,11 @@ import matplotlib
 import pandas as pd
 
 from satcurl.errors import check_name
-from satcurl.files import write_atomically
-from satcurl.report import formats
-from satcurl.report.data import Results
-from satcurl.report.figures import MOST_PANELS, STYLE, Plotter
-from satcurl.report.tables import all_tables
+from satcurl.reporting import formats
+from satcurl.reporting.data import Results
+from satcurl.reporting.figures import MOST_PANELS, STYLE, Plotter
+from satcurl.reporting.tables import all_tables
+from satcurl.runtime.files import write_atomically
 
 MOST_ALARMS = 50
 

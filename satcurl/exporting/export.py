@@ -9,12 +9,12 @@ from string import Formatter
 from typing import Any
 
 from satcurl.errors import UsageError, check_name
-from satcurl.files import write_atomically
 from satcurl.formula.cnf import Cnf
 from satcurl.formula.formula import FALSE, TRUE, Formula
-from satcurl.limits import Limits
 from satcurl.puzzle.board import DIRECTIONS, LETTERS, Board
 from satcurl.reach.levels import LEVELS
+from satcurl.runtime.files import write_atomically
+from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 from satcurl.solving.model import Model
 

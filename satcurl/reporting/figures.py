@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from satcurl.report.data import PHASES
+from satcurl.reporting.data import PHASES
 
 STYLE: dict[Any, Any] = {
     "font.size": 9,

@@ -55,7 +55,7 @@ def solve_many(
 
 def load_results(folder: str | os.PathLike[str]) -> "pandas.DataFrame":
     """The runs in a folder that `satcurl bench` wrote, one row each."""
-    from satcurl.report.data import Results
+    from satcurl.reporting.data import Results
 
     return Results(folder).runs
 

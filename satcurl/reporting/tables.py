@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from satcurl.experiments.records import OUTCOMES
-from satcurl.report.data import GAPS, PHASES, Results
-from satcurl.report.statistics import compare, holm
+from satcurl.reporting.data import GAPS, PHASES, Results
+from satcurl.reporting.statistics import compare, holm
 
 VIRTUAL_BEST = "(virtual best)"
 MOST_FOR_ALL_PAIRS = 4

@@ -48,7 +48,7 @@ class Limits:
 
     def check_memory_in_use(self) -> None:
         """Stop a solver that has outgrown the allowance, as no solver here enforces one."""
-        from satcurl.processes import own_bytes
+        from satcurl.runtime.processes import own_bytes
 
         if own_bytes() > (allowed := self._allowance()):
             raise Stopped(

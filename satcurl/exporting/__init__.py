@@ -1,0 +1,1 @@
+"""A board, or its model, written for other solvers."""

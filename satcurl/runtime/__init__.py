@@ -1,0 +1,1 @@
+"""Limits, child processes and atomic files. Knows no puzzle."""
