@@ -15,6 +15,11 @@ from satcurl.runtime.limits import Limits
 
 # With more cells than this per step, a wrong early throw takes many conflicts to refute.
 WIDE_STEP = 80
+BRANCHINGS = {
+    "time": "The throws in time order, so that each decision propagates a whole position",
+    "solver": "The solver's own choice",
+}
+DEFAULT_BRANCHING = "time"
 
 
 class Model:

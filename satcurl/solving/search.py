@@ -24,7 +24,10 @@ PHASES = ("prune", "build", "load", "solve", "check")
 class Search:
     """No plan is shorter than `lower`, and `plan` is the shortest found. Strategies drive it."""
 
-    def __init__(self, board: Board, config: "Config", backend: Backend) -> None:
+    def __init__(
+        self, board: Board, config: "Config", backend: Backend, watch: Callable[[int], None]
+    ) -> None:
+        self._watch = watch
         self.board, self._config, self._backend = board, config, backend
         self.limits = config.limits()
         self.incremental = BACKENDS[config.backend].incremental
@@ -55,6 +58,7 @@ class Search:
     @contextmanager
     def unrolled(self, horizon: int) -> Iterator["Unrolled"]:
         """A model, loaded into the solver, for plans of `lower` to at most `horizon` throws."""
+        self._watch(self.lower)
         horizon = min(horizon, self.limit)
         if (longest := self.timed("prune", self._pruning.longest, horizon)) < horizon:
             horizon = self.limit = max(longest, self.lower)

@@ -28,10 +28,18 @@ class Solver:
     def __reduce__(self) -> tuple[type["Solver"], tuple[Config]]:
         return Solver, (self.config,)
 
-    def solve(self, board: Board, strategy: Strategy | None = None) -> Result:
-        """Raises CheckFailed, naming the board, if the replay or the oracle disagrees."""
+    def solve(
+        self,
+        board: Board,
+        strategy: Strategy | None = None,
+        watch: Callable[[int], None] = lambda bound: None,
+    ) -> Result:
+        """Raises CheckFailed, naming the board, if the replay or the oracle disagrees.
+
+        `watch` is told the lower bound as it rises.
+        """
         began = time.perf_counter()
-        search = Search(board, self.config, self.backend)
+        search = Search(board, self.config, self.backend, watch)
         try:
             stopped = _run(search, strategy or STRATEGIES[self.config.strategy])
             lower = self._in_terms_of_the_limit(search, search.lower)

@@ -52,6 +52,7 @@ def decide(search: Search) -> None:
 
 
 Strategy = Callable[[Search], None]
+DEFAULT_STRATEGY = "windows"
 STRATEGIES: dict[str, Strategy] = {
     "windows": windows,
     "single": single,
