@@ -110,3 +110,11 @@ def test_a_wrong_claim_gets_no_certificate(cli, write):
 def test_a_limit_leaves_a_board_without_a_certificate(cli):
     ran = cli("prove", EXAMPLE, "-o", "c", "--memory-limit", 1)
     assert (ran.code, ran.out) == (3, "?\n") and "the answer is 6" in ran.err
+
+
+def test_a_proof_that_deletes_a_reason_and_then_negates_its_literal_fails(cli, write):
+    claim = {"format": 1, "board": ["S.G"], "max_throws": None, "throws": None, "plan": None}
+    write("c.json", json.dumps(claim))
+    write("c.drat", "20 0\n19 -20 0\nd 19 -20 0\n-19 0\n0\n")
+    ran = cli("verify", "c.json")
+    assert ran.code == 1 and "does not refute" in ran.out

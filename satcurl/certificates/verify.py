@@ -69,7 +69,7 @@ def _fault_in_proof(formula: list[int], proof: Path) -> str | None:
     for clause in split_rows(formula):
         cnf.add_dimacs(clause)
     try:
-        result = dratify.check_proof(cnf, proof.read_text())
+        result = dratify.check_proof(cnf, proof.read_text(), check_rat=False, apply_deletions=False)
     except (OSError, ValueError) as error:
         return f"the proof cannot be read: {error}"
     if result.ok:
