@@ -1,15 +1,29 @@
 """A board, stored as one flat grid inside a border so that a move is an addition."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, ClassVar
 
 from satcurl.errors import InputError
+from satcurl.puzzle.cells import (
+    BRICK,
+    DRAWING,
+    GOAL,
+    ICE,
+    MAX_SIDE,
+    OUTSIDE,
+    START,
+    check_rows,
+    check_size,
+)
+from satcurl.puzzle.parsing import Table, parse_tables
 
-ICE, BRICK, START, GOAL, OUTSIDE = range(5)
+__all__ = [
+    "BRICK", "DIRECTIONS", "DOWN", "DRAWING", "GOAL", "ICE", "LEFT", "LETTERS", "MAX_SIDE",
+    "OUTSIDE", "RIGHT", "START", "UP", "Board", "check_size",
+]  # fmt: skip
+
 UP, RIGHT, DOWN, LEFT = DIRECTIONS = range(4)
 LETTERS = "URDL"
-DRAWING = ".#SG"
-MAX_SIDE = 2000
 
 _TO_DRAWING = bytes.maketrans(bytes(range(4)), DRAWING.encode())
 
@@ -28,20 +42,17 @@ class Board:
     def __init__(self, rows: str | Iterable[Any], name: str | None = None) -> None:
         table = [rows] if isinstance(rows, str) else _as_list(rows)
         if table and all(map(_is_text, table)):
-            from satcurl.puzzle.reading import parse_one
-
-            parsed = parse_one("\n".join(map("".join, table)))
-            table, name = list(parsed.rows()), name or parsed.name
+            table, title = _parse_one("\n".join(map("".join, table)), isinstance(rows, str))
+            name = name or title
         cells = [_row_bytes(row, number) for number, row in enumerate(table, 1)]
-        _check_shape(cells)
+        check_rows(cells)
         self.name: str | None = name
         self.width, self.height = len(cells[0]), len(cells)
         stride = self.width + 2
         self.offsets = (-stride, 1, stride, -1)
         edge = bytes([OUTSIDE])
         grid = edge * (stride + 1) + (edge * 2).join(cells) + edge * (stride + 1)
-        self.start = _only(grid, START, "start")
-        self.goal = _only(grid, GOAL, "goal")
+        self.start, self.goal = grid.index(START), grid.index(GOAL)
         self.grid = grid.replace(bytes([START]), bytes([ICE]))
 
     def cell(self, row: int, column: int) -> int:
@@ -95,11 +106,11 @@ class Board:
         return hash((self.start, self.grid))
 
 
-def check_size(width: int, height: int) -> None:
-    if max(width, height) > MAX_SIDE:
-        raise InputError(
-            f"a board of {width} x {height} is too large; the limit is {MAX_SIDE} x {MAX_SIDE}"
-        )
+def _parse_one(text: str, titles: bool) -> Table:
+    first, *others = parse_tables(text, "<text>", titles)
+    if others:
+        raise InputError(f"the text holds {1 + len(others)} boards; satcurl.parse returns them all")
+    return first
 
 
 def _as_list(values: Any) -> list[Any]:
@@ -124,19 +135,3 @@ def _row_bytes(row: Any, number: int) -> bytes:
         if value not in (ICE, BRICK, START, GOAL):
             raise InputError(f"row {number}: unknown cell {value!r}; cells are 0, 1, 2 and 3")
     return bytes(map(int, values))
-
-
-def _check_shape(rows: list[bytes]) -> None:
-    if not rows:
-        raise InputError("the board is empty")
-    check_size(len(rows[0]), len(rows))
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(rows[0]):
-            raise InputError(f"row {number} has {len(row)} cells, but row 1 has {len(rows[0])}")
-
-
-def _only(grid: bytes, kind: int, name: str) -> int:
-    if (count := grid.count(kind)) != 1:
-        found = f"{count} {name}s" if count else f"no {name}"
-        raise InputError(f"the board has {found}; it needs one ({kind} or {DRAWING[kind]})")
-    return grid.index(kind)

@@ -9,10 +9,16 @@ _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\x1a]")
 _SEPARATOR = re.compile(r"[\s,;]+")
 _QUOTES = re.compile("[\"'\u2018\u2019\u201c\u201d]")
 _PLAIN_ROW = re.compile(r"[0-3 ]+|[.#SGsg ]+")
+_PLAIN_DELIMITED_ROW = re.compile(r"[0-3.#SG]([,;\t])(?:[0-3.#SG]\1)*+[0-3.#SG]")
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"(\d+)(?:[.,]0*)?(?:[eE][-+]?0+)?", re.ASCII)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _READS_AS_WORDS = re.compile(r"[^\W\d_]{2}\.?\s|[^\W\x00-\x7f]")
+# What spreadsheets, databases and data frames write where a number should be.
+_SPREADSHEET_VALUE = re.compile(
+    r"[-+<(]?(nan|na|n/a|null|nil|none|inf|true|false|undefined)[>)]?|#n/a|#\S+[!?]|\\n|err:\d+",
+    re.IGNORECASE,
+)
 _CELL_CHARACTERS = "0123.#SGsg"
 _AROUND_A_TITLE = ",; \t\xa0\u3000"
 
@@ -25,34 +31,68 @@ class Line(NamedTuple):
     title: str = ""
     # Empty spreadsheet cells before the first token; between tokens they are kept as "".
     indent: int = 0
+    delimiter: str | None = None  # between the cells, unless it is spaces or nothing
 
     def size(self) -> tuple[int, int] | None:
         if len(self.tokens) == 2 and all(map(is_integer, self.tokens)):
             return int(self.tokens[0]), int(self.tokens[1])
         return None
 
+    def as_row(self) -> "Line":
+        """A title, split as if it were cells."""
+        return _classify_slowly(self.number, self.title, titles=False)
+
 
 def is_integer(token: str) -> bool:
     return token.isascii() and token.isdigit() and len(token) < 100
 
 
-def classify(text: str) -> Iterator[Line]:
+def is_spreadsheet_value(token: str) -> bool:
+    return bool(_SPREADSHEET_VALUE.fullmatch(token))
+
+
+def could_be_row(line: Line, neighbour: Line, width: int, alphabet: str) -> bool:
+    """Whether a line that is mostly not cells has the shape of the rows beside it."""
+    tokens = line.tokens
+    if not tokens or tokens[-1].endswith(":"):
+        return False
+    values = sum(map(is_spreadsheet_value, tokens))
+    cells = values + sum(len(token) == 1 and token in alphabet for token in tokens)
+    if len(tokens) == 1:
+        packed = len(neighbour.tokens) == 1 and len(tokens[0]) == width
+        return bool(values) or (packed and not _is_word(tokens[0]))
+    if len(tokens) != width or line.delimiter != neighbour.delimiter:
+        return bool(values or line.delimiter) and 2 * cells > len(tokens)
+    # Words and column names differ from each other, and a row has only four kinds of cell.
+    repeats = len(set(tokens)) < width
+    return repeats or bool(values or (cells and line.delimiter)) or 2 * cells >= width
+
+
+def _is_word(token: str) -> bool:
+    """Other letters for ice and for bricks are two at most, and are not ideographs."""
+    letters = set(filter(str.isalpha, token.lower())) - set("sg")
+    return len(letters) > 2 or any(unicodedata.category(letter) == "Lo" for letter in letters)
+
+
+def classify(text: str, titles: bool) -> Iterator[Line]:
     text = _INVISIBLE.sub("", text) if not text.isascii() or "\x1a" in text else text
     for number, raw in enumerate(text.splitlines(), 1):
         if _PLAIN_ROW.fullmatch(raw):
             yield Line(number, raw.split())
+        elif plain := _PLAIN_DELIMITED_ROW.fullmatch(raw):
+            yield Line(number, raw.split(plain[1]), delimiter=plain[1])
         else:
-            yield _classify_slowly(number, raw)
+            yield _classify_slowly(number, raw, titles)
 
 
-def _classify_slowly(number: int, raw: str) -> Line:
+def _classify_slowly(number: int, raw: str, titles: bool) -> Line:
     # NFKC turns full-width digits and non-breaking spaces into their ASCII forms.
     text = _QUOTES.sub("", unicodedata.normalize("NFKC", raw)).rstrip(" \t,;")
     text = text.lstrip(" [").rstrip("]") if text.lstrip().startswith("[") else text
     words = [word for word in _SEPARATOR.split(text) if word]
     if not words or words[0].startswith(("```", "~~~")):
         return Line(number)
-    if _is_title(words):
+    if titles and _is_title(words):
         return Line(number, title=raw.strip(_AROUND_A_TITLE).strip('"').strip())
     # Where semicolons or tabs split the cells, a comma may be a decimal comma.
     body = text.strip()
@@ -63,7 +103,7 @@ def _classify_slowly(number: int, raw: str) -> Line:
     indent = next(index for index, field in enumerate(fields) if field.strip())
     tokens = [token for field in fields[indent:] for token in field.split() or [""]]
     plain = {token: _without_decimals(token) for token in set(tokens)}
-    return Line(number, [plain[token] for token in tokens], indent=indent)
+    return Line(number, [plain[token] for token in tokens], indent=indent, delimiter=delimiter)
 
 
 def _without_decimals(token: str) -> str:

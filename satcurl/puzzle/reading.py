@@ -1,25 +1,17 @@
-"""Boards from files and text, in every form that docs/formats.md lists."""
+"""Boards from files and their contents."""
 
 import os
-import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 import webencodings
 
 from satcurl.errors import InputError
-from satcurl.puzzle.board import GOAL, START, Board, check_size
-from satcurl.puzzle.lines import Line, classify, is_integer
-from satcurl.runtime.limits import MIB
+from satcurl.puzzle.board import Board
+from satcurl.puzzle.parsing import parse_tables
 
 MAX_FILE_MIB = 128
-TERMINATOR = (0, 0)
-
-_DIGITS, _DRAWN = b"0123", b".#SGsg"
-_VALUES = bytes.maketrans(_DIGITS + _DRAWN, bytes([0, 1, 2, 3, 0, 1, 2, 3, 2, 3]))
-_NAME_AFTER_END = re.compile(r"Name of board (\d{1,9}): (.+)")
 
 
 def read(path: str | os.PathLike[str]) -> list[Board]:
@@ -36,228 +28,12 @@ def read(path: str | os.PathLike[str]) -> list[Board]:
 def parse(text: str | bytes, source: str = "<text>") -> list[Board]:
     """All boards in the contents of a file. `source` names it in messages."""
     decoded = webencodings.decode(text, "utf-8")[0] if isinstance(text, bytes) else text
-    return _Reader(classify(decoded), source).boards()
-
-
-def parse_one(text: str) -> Board:
-    boards = parse(text)
-    if len(boards) > 1:
-        raise InputError(f"the text holds {len(boards)} boards; satcurl.parse returns them all")
-    return boards[0]
+    return [Board(*table) for table in parse_tables(decoded, source)]
 
 
 def _read_stream(stream: BinaryIO, source: str) -> list[Board]:
-    data = stream.read(MAX_FILE_MIB * MIB + 1)
-    if len(data) > MAX_FILE_MIB * MIB:
+    most = MAX_FILE_MIB << 20
+    data = stream.read(most + 1)
+    if len(data) > most:
         raise InputError(f"{source}: the file is too large; the limit is {MAX_FILE_MIB} MiB")
     return parse(data, source)
-
-
-class _Reader:
-    def __init__(self, lines: Iterator[Line], source: str) -> None:
-        self._lines = lines
-        self._unread: list[Line] = []
-        self._source = source
-        self._title: str | None = None
-
-    def boards(self) -> list[Board]:
-        count = self._board_count()
-        boards: list[Board] = []
-        while (line := self._next_cells()) is not None:
-            if line.size() == TERMINATOR:
-                self._read_past_the_end(line, boards)
-            elif size := line.size():
-                boards.append(self._sized_board(line, *size))
-            elif reflowed := self._reflow(line):
-                self._unread += reversed(reflowed)
-            else:
-                boards.append(self._bare_grid(line))
-        if count and int(count.tokens[0]) != len(boards):
-            raise self._error(
-                count, f"the board count is {count.tokens[0]}, but {len(boards)} boards follow"
-            )
-        if not boards:
-            raise InputError(
-                f"{self._source}: no board found; a board is rows of 0, 1, 2 and 3, or of .#SG"
-            )
-        return boards
-
-    def _next(self) -> Line | None:
-        return self._unread.pop() if self._unread else next(self._lines, None)
-
-    def _next_cells(self) -> Line | None:
-        """Skip to the next line of cells, keeping the last title on the way."""
-        while (line := self._next()) is not None and not line.tokens:
-            if any(character.isalnum() for character in line.title):
-                self._title = line.title
-        return line
-
-    def _board_count(self) -> Line | None:
-        """A lone integer is a count only before a size line; otherwise it is a packed row."""
-        first = self._next_cells()
-        if first is None:
-            return None
-        if reflowed := self._reflow(first):
-            first, *rest = reflowed
-            self._unread += reversed(rest)
-        ahead = [first]
-        if len(first.tokens) == 1 and is_integer(first.tokens[0]):
-            while (line := self._next()) is not None:
-                ahead.append(line)
-                if line.tokens:
-                    break
-        is_count = len(ahead) > 1 and bool(ahead[-1].size() or self._reflow(ahead[-1]))
-        self._unread += reversed(ahead[is_count:])
-        return first if is_count else None
-
-    def _sized_board(self, header: Line, width: int, height: int) -> Board:
-        said = f"the size line (line {header.number}) says width {width} and height {height}"
-        if not width or not height:
-            raise self._error(
-                header,
-                f"a first line of two integers is a size line, and {width} x {height} is empty; "
-                "a grid two cells wide needs its size line",
-            )
-        self._check_size(header, width, height)
-        grid = _Grid(self)
-        while len(grid.rows) < height:
-            line = self._next()
-            if line is None or line.title or (width != 2 and line.size() == TERMINATOR):
-                raise self._error(
-                    line or grid.last or header,
-                    f"the board is cut off after {len(grid.rows)} of its {height} rows; {said}",
-                )
-            if line.tokens and (cells := grid.add(line)) != width:
-                swapped = "; are they swapped?" if cells == height and len(grid.rows) == 1 else ""
-                raise self._error(line, f"this row has {cells} cells, but {said}{swapped}")
-        if (line := self._next()) is not None:
-            if line.tokens and not line.size() and not self._reflow(line):
-                raise self._error(line, f"expected a size line, found one more row; {said}")
-            self._unread.append(line)
-        return self._finish(grid, header)
-
-    def _bare_grid(self, first: Line) -> Board:
-        grid = _Grid(self)
-        width = grid.add(first)
-        while (line := self._next()) is not None:
-            if not line.tokens:
-                if line.title or grid.has_start_and_goal():
-                    self._unread.append(line)
-                    break
-            elif (cells := grid.add(line)) != width:
-                raise self._error(
-                    line, f"this row has {cells} cells, but line {first.number} has {width}"
-                )
-        return self._finish(grid, first)
-
-    def _finish(self, grid: "_Grid", first: Line) -> Board:
-        name, self._title = self._title, None
-        try:
-            return Board(grid.rows, name)
-        except InputError as error:
-            raise self._error(grid.repeat or first, str(error)) from None
-
-    def _reflow(self, line: Line) -> list[Line]:
-        """Split a line that holds whole contest boards into size lines and rows."""
-        tokens = line.tokens
-        distinct = set(tokens)
-        if len(tokens) < 4 or not all(map(is_integer, distinct)):
-            return []
-        if distinct <= set("0123") and tokens.count("2") <= 1 and tokens.count("3") <= 1:
-            return []
-        for counted in (0, 1):
-            lines, whole = _split_contest_line(line, counted)
-            if whole:
-                return lines
-        # No row starts with such numbers, so explain the fault as one of the contest format.
-        starts_with_size = max(int(tokens[0]), int(tokens[1])) > GOAL and "0" not in tokens[:2]
-        return _split_contest_line(line, 0)[0] if starts_with_size else []
-
-    def _read_past_the_end(self, terminator: Line, boards: list[Board]) -> None:
-        while (line := self._next()) is not None:
-            if line.tokens and line.size() != TERMINATOR:
-                raise self._error(
-                    line,
-                    f"there is more after the closing 0 0 of line {terminator.number}; "
-                    "remove one or the other",
-                )
-            named = _NAME_AFTER_END.fullmatch(line.title)
-            if named and 1 <= int(named[1]) <= len(boards):
-                boards[int(named[1]) - 1].name = named[2]
-
-    def _check_size(self, line: Line, width: int, height: int) -> None:
-        try:
-            check_size(width, height)
-        except InputError as error:
-            raise self._error(line, str(error)) from None
-
-    def _error(self, line: Line, cause: str) -> InputError:
-        return InputError(f"{self._source}, line {line.number}: {cause}")
-
-
-def _split_contest_line(line: Line, counted: int) -> tuple[list[Line], bool]:
-    """The lines that `line` stands for, and whether they are whole boards to the last token."""
-    tokens = line.tokens
-    lines = [Line(line.number, tokens[:1])] if counted else []
-    at, whole = counted, True
-    while at < len(tokens):
-        header = Line(line.number, tokens[at : at + 2])
-        lines.append(header)
-        width, height = header.size() or TERMINATOR
-        cells = tokens[at + 2 : at + 2 + width * height]
-        lines += [Line(line.number, cells[i : i + width]) for i in range(0, len(cells), width or 1)]
-        at += 2 + width * height
-        if header.size() != TERMINATOR or at < len(tokens):
-            whole = whole and at <= len(tokens) and cells.count("2") == cells.count("3") == 1
-    return lines, whole
-
-
-class _Grid:
-    """The rows of one board as they are read."""
-
-    def __init__(self, reader: _Reader) -> None:
-        self._reader = reader
-        self._first: Line | None = None
-        self._alphabet = _DIGITS
-        self._starts = self._goals = 0
-        self.rows: list[bytes] = []
-        self.last: Line | None = None
-        self.repeat: Line | None = None  # the first line with a second start or goal
-
-    def has_start_and_goal(self) -> bool:
-        return self._starts > 0 and self._goals > 0
-
-    def add(self, line: Line) -> int:
-        text = "".join(line.tokens).encode(errors="replace")
-        if self._first is None:
-            self._first = line
-            drawn = len(text.translate(None, _DRAWN)) < len(text.translate(None, _DIGITS))
-            self._alphabet = _DRAWN if drawn else _DIGITS
-        one_per_token = len(line.tokens) in (1, len(text)) and "" not in line.tokens
-        if text.translate(None, self._alphabet) or not one_per_token:
-            raise self._reader._error(line, self._bad_cell(line))
-        if line.indent != self._first.indent:
-            emptier = max(line, self._first, key=lambda row: row.indent)
-            raise self._reader._error(emptier, "this row starts with an empty cell; ice is 0")
-        row = text.translate(_VALUES)
-        self.rows.append(row)
-        self._reader._check_size(line, len(row), len(self.rows))
-        self.last = line
-        self._starts += row.count(START)
-        self._goals += row.count(GOAL)
-        if self.repeat is None and (self._starts > 1 or self._goals > 1):
-            self.repeat = line
-        return len(row)
-
-    def _bad_cell(self, line: Line) -> str:
-        cells = line.tokens[0] if len(line.tokens) == 1 else line.tokens
-        allowed = list(self._alphabet.decode())
-        column, cell = next((n, cell) for n, cell in enumerate(cells, 1) if cell not in allowed)
-        if not cell:
-            return f"cell {column} of this row is empty; ice is {allowed[0]}"
-        if cell in list((_DIGITS + _DRAWN).decode()):
-            return f"cell {column} is {cell!r}, which mixes digits with a drawing; use 0123 or .#SG"
-        return (
-            f"unknown cell {cell[:20]!r} in column {column}; "
-            "cells are 0 or . (ice), 1 or # (brick), 2 or S (start), 3 or G (goal)"
-        )
