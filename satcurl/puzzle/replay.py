@@ -1,7 +1,10 @@
 """Playing a plan under the rules."""
 
+import re
+from collections.abc import Container
 from typing import NamedTuple
 
+from satcurl.errors import InputError
 from satcurl.puzzle.board import BRICK, GOAL, ICE, LETTERS, OUTSIDE, Board
 
 
@@ -19,15 +22,25 @@ class Replay(NamedTuple):
 
     moves: list[Move]
     fault: str | None
+    failed_throw: int | None = None  # counted from 1; None if every throw is legal
+
+
+def parse_plan(text: str) -> str:
+    """A plan as people type it, such as "r, l, u". Raises InputError."""
+    plan = re.sub(r"[\s,]", "", text).upper()
+    for number, letter in enumerate(plan, 1):
+        if letter not in LETTERS:
+            raise InputError(f"in the plan, throw {number} is {letter!r}, not U, R, D or L")
+    return plan
 
 
 def replay(board: Board, plan: str) -> Replay:
-    grid = bytearray(board.grid)
-    stone = board.start
+    grid, stone = board.grid, board.start
+    gone: set[int] = set()
     moves: list[Move] = []
 
     def failed(number: int, why: str) -> Replay:
-        return Replay(moves, f"throw {number} ({plan[number - 1]}) {why}")
+        return Replay(moves, f"throw {number} ({plan[number - 1]}) {why}", number)
 
     for number, letter in enumerate(plan, 1):
         if letter not in LETTERS:
@@ -36,24 +49,34 @@ def replay(board: Board, plan: str) -> Replay:
             return failed(number, "comes after the stone has reached the goal")
         direction = LETTERS.index(letter)
         offset = board.offsets[direction]
-        ahead = stone + offset
-        if grid[ahead] == BRICK:
+        ahead = obstacle_ahead(board, stone, offset, gone)
+        if grid[ahead] == BRICK and ahead == stone + offset:
             return failed(number, f"from {place(board, stone)} aims at a brick that touches it")
-        while grid[ahead] == ICE:
-            ahead += offset
         if grid[ahead] == OUTSIDE:
             moves.append(Move(stone, direction, ahead, None))
             return failed(number, f"from {place(board, stone)} slides off the board")
         if grid[ahead] == GOAL:
             moves.append(Move(stone, direction, ahead, None))
         else:
-            grid[ahead] = ICE
+            gone.add(ahead)
             moves.append(Move(stone, direction, ahead - offset, ahead))
         stone = moves[-1].stop
     if stone != board.goal:
-        ends = f"after throw {len(plan)} the stone rests at {place(board, stone)}, not on the goal"
-        return Replay(moves, ends)
+        when = f"after throw {len(plan)}" if plan else "with no throw"
+        return Replay(moves, f"{when} the stone rests at {place(board, stone)}, not on the goal")
     return Replay(moves, None)
+
+
+def obstacle_ahead(board: Board, stone: int, offset: int, gone: Container[int]) -> int:
+    """The first standing brick, goal or outside cell that a sliding stone would meet."""
+    grid, ahead = board.grid, stone + offset
+    while grid[ahead] == ICE or ahead in gone:
+        ahead += offset
+    return ahead
+
+
+def in_words(throws: int) -> str:
+    return f"{throws} throw{'' if throws == 1 else 's'}"
 
 
 def place(board: Board, cell: int) -> str:

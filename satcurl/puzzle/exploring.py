@@ -1,0 +1,74 @@
+"""Playing the game out within a budget of work, to check and to illustrate the solver's answers."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from satcurl.puzzle.board import BRICK, GOAL, LETTERS, Board
+from satcurl.puzzle.replay import obstacle_ahead
+
+# The stone's cell and the broken bricks.
+State = tuple[int, frozenset[int]]
+# Work is counted in cells that the stone slides over; trying a throw costs as much as this many.
+WORK_PER_THROW = 6
+STOPS_BUDGET = 2_000_000
+
+
+class Stops(NamedTuple):
+    """Cells on which the stone can come to rest. Unless `whole`, there may be more."""
+
+    cells: frozenset[int]
+    whole: bool
+
+
+def stops_within(board: Board, max_throws: int | None) -> Stops:
+    """By breadth-first search. Past half of the budget, it follows only one state per cell."""
+    game = _Game(board)
+    layer, cells, whole = [game.start], {board.start}, True
+    for _ in range(board.throw_limit(max_throws)):
+        following: dict[State, None] = {}
+        for state in layer:
+            if game.work > STOPS_BUDGET:
+                return Stops(frozenset(cells), False)
+            for _, after in game.throws(state):
+                following[after] = None
+                cells.add(after[0])
+        layer = list(following)
+        if not layer:
+            break
+        if game.work > STOPS_BUDGET / 2:
+            layer = list(dict(layer).items())
+            whole = whole and len(layer) == len(following)
+    return Stops(frozenset(cells), whole)
+
+
+def plans_in_order(
+    board: Board, max_throws: int, budget: float, seconds_left: Callable[[], float]
+) -> Iterator[str]:
+    """The winning plans in alphabetical order, as far as the budget and the time go."""
+    game = _Game(board)
+    pending = [("", game.start)]
+    while pending and game.work < budget and seconds_left() > 0:
+        plan, state = pending.pop()
+        if state[0] == board.goal:
+            yield plan
+        elif len(plan) < max_throws:
+            throws = sorted(game.throws(state), reverse=True)
+            pending += [(plan + letter, after) for letter, after in throws]
+
+
+class _Game:
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self.start: State = board.start, frozenset()
+        self.work = 0
+
+    def throws(self, state: State) -> Iterator[tuple[str, State]]:
+        """Each legal throw, with the state that it leads to."""
+        (stone, gone), board = state, self._board
+        for letter, offset in zip(LETTERS, board.offsets):
+            ahead = obstacle_ahead(board, stone, offset, gone)
+            self.work += WORK_PER_THROW + (ahead - stone) // offset + len(gone) // 8
+            if board.grid[ahead] == GOAL:
+                yield letter, (ahead, gone)
+            elif board.grid[ahead] == BRICK and ahead - offset != stone:
+                yield letter, (ahead - offset, gone | {ahead})
