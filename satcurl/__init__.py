@@ -1,24 +1,59 @@
 """A constraint solver for Curling 2.0. docs/python.md is the manual of this API."""
 
-from satcurl.api.solving import load_results, solve, solve_many
+import importlib
+from typing import TYPE_CHECKING
+
 from satcurl.errors import CheckFailed, EncodingError, InputError, SatcurlError, UsageError
-from satcurl.puzzle.board import Board
-from satcurl.puzzle.reading import parse, read
-from satcurl.solving.result import Result
 from satcurl.version import __version__
 
+# Each name is imported from its module at its first use.
+_MODULES = {
+    "Board": "puzzle.board",
+    "Result": "solving.result",
+    "bench": "api.bench",
+    "crosscheck": "api.crosscheck",
+    "export": "api.export",
+    "generate": "api.generate",
+    "load_results": "api.solving",
+    "parse": "puzzle.reading",
+    "prove": "api.prove",
+    "read": "puzzle.reading",
+    "replay": "api.replay",
+    "report": "api.report",
+    "solve": "api.solving",
+    "solve_many": "api.solving",
+    "verify": "api.verify",
+}
+
+if TYPE_CHECKING:
+    from satcurl.api.bench import bench
+    from satcurl.api.crosscheck import crosscheck
+    from satcurl.api.export import export
+    from satcurl.api.generate import generate
+    from satcurl.api.prove import prove
+    from satcurl.api.replay import replay
+    from satcurl.api.report import report
+    from satcurl.api.solving import load_results, solve, solve_many
+    from satcurl.api.verify import verify
+    from satcurl.puzzle.board import Board
+    from satcurl.puzzle.reading import parse, read
+    from satcurl.solving.result import Result
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'satcurl' has no attribute {name!r}")
+        value = globals()[name] = getattr(
+            importlib.import_module(f"satcurl.{_MODULES[name]}"), name
+        )
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
 __all__ = [
-    "Board",
-    "CheckFailed",
-    "EncodingError",
-    "InputError",
-    "Result",
-    "SatcurlError",
-    "UsageError",
-    "__version__",
-    "load_results",
-    "parse",
-    "read",
-    "solve",
-    "solve_many",
-]
+    "Board", "CheckFailed", "EncodingError", "InputError", "Result", "SatcurlError", "UsageError",
+    "__version__", "bench", "crosscheck", "export", "generate", "load_results", "parse", "prove",
+    "read", "replay", "report", "solve", "solve_many", "verify",
+]  # fmt: skip

@@ -53,7 +53,7 @@ def _catalog(own: list[str]) -> dict[str, list[dict[str, Any]]]:
     encodings = map(load_encoding, dict.fromkeys([*builtin_names(), *own]))
     return {
         "encodings": [
-            _entry(e.name, e.summary(), Config.encoding) | {"backends": e.backends()}
+            _entry(e.name, e.summary, Config.encoding) | {"backends": e.backends()}
             for e in encodings
         ],
         "backends": [

@@ -4,18 +4,19 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from satcurl.backends import BACKENDS
 from satcurl.errors import UsageError
 from satcurl.formula.cnf import AT_MOST_ONE, DEFAULT_AT_MOST_ONE
-from satcurl.plugins import builtin_names
+from satcurl.plugins import Kind
+from satcurl.plugins.parameters import Typed
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reading import read
-from satcurl.reach.levels import LEVELS
-from satcurl.solving.config import Config
-from satcurl.solving.strategies import STRATEGIES
+from satcurl.solving.config import KINDS, Config
+from satcurl.solving.model import BRANCHINGS, DEFAULT_BRANCHING
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -38,14 +39,35 @@ def assignment(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def _complete_encoding(prefix: str, **_: Any) -> list[str]:
+def _typed_assignment(text: str) -> tuple[str, Typed]:
+    name, value = assignment(text)
+    return name, Typed(value)
+
+
+def _complete_plugin(kind: Kind, prefix: str, **_: Any) -> list[str]:
     from argcomplete.completers import FilesCompleter
 
-    return [*builtin_names(), *FilesCompleter(["py"])(prefix)]
+    return [*kind.names(), *FilesCompleter(["py"])(prefix)]
 
 
 def _named(what: str, names: Sequence[str], default: object) -> dict[str, Any]:
     return {"choices": names, "metavar": "NAME", "help": f"{what}: {', '.join(names)} ({default})"}
+
+
+def _plugin(default: object) -> dict[str, Any]:
+    return {
+        "metavar": "NAME",
+        "help": f"a name from `satcurl list`, or your own FILE.py ({default})",
+    }
+
+
+def _parameter(what: str, convert: Callable[[str], object] = _typed_assignment) -> dict[str, Any]:
+    return {
+        "type": convert,
+        "action": "append",
+        "metavar": "NAME=VALUE",
+        "help": f"set a parameter of the {what}; may be repeated",
+    }
 
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -54,20 +76,16 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "N",
         "help": f"the throw limit, or none for no limit ({Config.max_throws})",
     },
-    "encoding": {
-        "metavar": "NAME",
-        "help": f"a name from `satcurl list`, or your own FILE.py ({Config.encoding})",
-    },
+    "encoding": _plugin(Config.encoding),
+    "encoding_param": _parameter("encoding"),
+    "prune": _plugin(Config.prune),
+    "prune_param": _parameter("pruning level"),
+    "strategy": _plugin(Config.strategy),
+    "strategy_param": _parameter("strategy"),
     "backend": _named("the solver", list(BACKENDS), Config.backend),
-    "strategy": _named("the horizons to try", list(STRATEGIES), Config.strategy),
-    "prune": _named("the pruning level", list(LEVELS), Config.prune),
+    "branching": _named("CP-SAT's branching order", list(BRANCHINGS), DEFAULT_BRANCHING),
     "amo": _named("at-most-one for SAT solvers", list(AT_MOST_ONE), DEFAULT_AT_MOST_ONE),
-    "param": {
-        "type": assignment,
-        "action": "append",
-        "metavar": "NAME=VALUE",
-        "help": "set a CP-SAT parameter; may be repeated",
-    },
+    "param": _parameter("back end's solver", assignment),
     "solver_command": {
         "metavar": "COMMAND",
         "help": "the DIMACS solver of --backend external (cadical)",
@@ -86,19 +104,25 @@ SOLVER_OPTIONS = list(OPTIONS)
 def add_options(
     parser: argparse.ArgumentParser, names: Sequence[str], repeatable: Sequence[str] = ()
 ) -> None:
-    """An option that is not given is absent from the result, so defaults live in Config alone."""
-    for name in names:
+    """An option that is not given is absent from the result, so defaults live in Config alone.
+
+    A plug-in's option brings that for its parameters with it.
+    """
+    kinds = {kind.option: kind for kind in KINDS}
+    wanted = {*names, *(f"{name}_param" for name in names if name in kinds)}
+    for name in filter(wanted.__contains__, OPTIONS):
         settings = {**OPTIONS[name], **({"action": "append"} if name in repeatable else {})}
         flag = "--" + name.replace("_", "-")
         action = parser.add_argument(flag, default=argparse.SUPPRESS, **settings)
-        if name == "encoding":
-            action.completer = _complete_encoding  # type: ignore[attr-defined]
+        if name in kinds:
+            action.completer = partial(_complete_plugin, kinds[name])  # type: ignore[attr-defined]
 
 
 def given_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The options that were given, as the keywords of Config and of the Python API."""
     given = {name: value for name, value in vars(args).items() if name in OPTIONS}
-    if "param" in given:
-        given["params"] = dict(given.pop("param"))
+    for name in [name for name in given if name.endswith("param")]:
+        given[f"{name}s"] = dict(given.pop(name))
     return given
 
 

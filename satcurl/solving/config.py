@@ -1,22 +1,38 @@
 """Everything that says how a board is solved."""
 
 import math
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 from satcurl.backends import BACKENDS
 from satcurl.backends.base import Settings
 from satcurl.errors import UsageError, check_name
 from satcurl.formula.cnf import AT_MOST_ONE, DEFAULT_AT_MOST_ONE
-from satcurl.plugins import Encoding, load_encoding
-from satcurl.reach.levels import LEVELS
+from satcurl.plugins import ENCODING, PRUNING, Choice, Kind, Plugin, load
+from satcurl.plugins.pruning import pruning_from
+from satcurl.puzzle.board import Board
+from satcurl.reach import DEFAULT_LEVEL, Pruning
 from satcurl.runtime.limits import Limits
-from satcurl.solving.strategies import STRATEGIES
+from satcurl.solving.model import BRANCHINGS, DEFAULT_BRANCHING
+from satcurl.solving.strategies import DEFAULT_STRATEGY, STRATEGIES
+
+if TYPE_CHECKING:
+    from satcurl.solving.search import Search
 
 Check = Literal["budget", "full", "off"]
 MAX_SEED = 2**31 - 1
+STRATEGY = Kind(
+    "strategy",
+    "strategy",
+    {"strategy": ("search",)},
+    STRATEGIES.keys,
+    STRATEGIES.__getitem__,
+    "docs/writing-a-strategy.md",
+)
+KINDS = (ENCODING, PRUNING, STRATEGY)
 
 
 @dataclass(frozen=True)
@@ -24,10 +40,10 @@ class Config:
     """The options of `satcurl solve`. An impossible combination raises UsageError."""
 
     max_throws: int | None = 10
-    encoding: str | os.PathLike[str] | Encoding = "hits"
+    encoding: Choice = "hits"
     backend: str = "cpsat"
-    strategy: str = "windows"
-    prune: str = "mutex"
+    strategy: Choice = DEFAULT_STRATEGY
+    prune: Choice = DEFAULT_LEVEL
     amo: str | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
     solver_command: str | None = None
@@ -36,21 +52,58 @@ class Config:
     seed: int = 0
     check: Check = "budget"
     log: bool = False
+    branching: str | None = None
+    encoding_params: Mapping[str, Any] = field(default_factory=dict)
+    prune_params: Mapping[str, Any] = field(default_factory=dict)
+    strategy_params: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_name("back end", self.backend, BACKENDS)
-        check_name("strategy", self.strategy, STRATEGIES)
-        check_name("pruning level", self.prune, LEVELS)
+        check_name("branching", self.branching_order, BRANCHINGS)
         check_name("check", self.check, ["budget", "full", "off"])
         check_name("at-most-one lowering", self.amo or DEFAULT_AT_MOST_ONE, AT_MOST_ONE)
         self._check_numbers()
-        # Loaded once, so that an edit to the file cannot change a run halfway.
-        object.__setattr__(self, "encoding", load_encoding(self.encoding))
+        for option, plugin in self.plugins.items():
+            # Fixed now, so that an edit to a file cannot change a run halfway.
+            object.__setattr__(self, option, plugin.choice)
+            object.__setattr__(self, f"{option}_params", plugin.params)
         self._check_combination()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Config, tuple(getattr(self, each.name) for each in fields(self))
+
+    @cached_property
+    def plugins(self) -> dict[str, Plugin]:
+        """The loaded `encoding`, `prune` and `strategy`."""
+        return {
+            kind.option: load(
+                kind,
+                getattr(self, kind.option),
+                getattr(self, f"{kind.option}_params"),
+                self.limits(),
+            )
+            for kind in KINDS
+        }
+
     @property
-    def loaded_encoding(self) -> Encoding:
-        return load_encoding(self.encoding)
+    def loaded_encoding(self) -> Plugin:
+        return self.plugins["encoding"]
+
+    @property
+    def branching_order(self) -> str:
+        return DEFAULT_BRANCHING if self.branching is None else self.branching
+
+    def pruning(self, board: Board, limits: Limits) -> Pruning:
+        return pruning_from(self.plugins["prune"], board, limits)
+
+    def run_strategy(self, search: "Search") -> None:
+        strategy = self.plugins["strategy"]
+        with strategy.running(search.limits):
+            strategy.function(search)
+
+    def files(self) -> list[Path]:
+        """The user's files that the plug-ins read."""
+        return [file for plugin in self.plugins.values() for file in plugin.files()]
 
     def limits(self) -> Limits:
         return Limits(self.time_limit, self.memory_limit)
@@ -65,10 +118,12 @@ class Config:
             "max_throws": self.max_throws,
             "encoding": self.loaded_encoding.name,
             "backend": self.backend,
-            "strategy": self.strategy,
-            "prune": self.prune,
+            "strategy": self.plugins["strategy"].name,
+            "prune": self.plugins["prune"].name,
+            "branching": self.branching_order if self.backend == "cpsat" else None,
             "amo": None if self.backend == "cpsat" else self.settings().at_most_one,
             "params": dict(self.params),
+            **{f"{option}_params": dict(each.params) for option, each in self.plugins.items()},
             "solver_command": self.solver_command,
             "seed": self.seed,
             "time_limit": self.time_limit,
@@ -98,6 +153,8 @@ class Config:
             )
         if self.params and self.backend != "cpsat":
             raise UsageError(f"--param sets CP-SAT's parameters; use cpsat, not {self.backend}")
+        if self.branching and self.backend != "cpsat":
+            raise UsageError(f"{self.backend} chooses its own branching; --branching needs cpsat")
         if self.amo and self.backend == "cpsat":
             raise UsageError(
                 "CP-SAT has its own at-most-one; --amo works with cadical, glucose, kissat "

@@ -1,0 +1,29 @@
+"""Plug-ins: encodings, pruning rules and strategies, each built in, a file or a function."""
+
+from satcurl.plugins.kinds import ENCODING, PRUNING, Kind, builtin_names
+from satcurl.plugins.plugin import Choice, Plugin, load, load_encoding, unpack
+
+__all__ = [
+    "ENCODING",
+    "PRUNING",
+    "Choice",
+    "Kind",
+    "Plugin",
+    "builtin_names",
+    "load",
+    "load_encoding",
+    "unpack",
+]
+
+# Until their callers have moved.
+Encoding = Plugin
+
+
+def from_source(name: str, source: bytes) -> Plugin:
+    import json
+
+    return load_encoding(unpack(json.loads(source)))
+
+
+def encoding_failure(name: str, file: str, error: BaseException) -> Exception:
+    return load_encoding(name).failure(error)
