@@ -5,6 +5,7 @@ program's while it runs. So two files may each import a `helper` of their own. M
 source as first read, never from a .pyc, which could hide an edit made within the same second.
 """
 
+import importlib
 import inspect
 import os
 import sys
@@ -153,6 +154,16 @@ class Modules:
         package = spec.submodule_search_locations is not None
         self.sources[name] = Source(file, _content(file), package)
         return True
+
+
+def imported_by(script: Path) -> list[Path]:
+    """The user's files that a Python script imports, at any depth. Nothing is run."""
+    script = script.resolve()
+    sources = {"__main__": Source(str(script), script.read_bytes())}
+    importlib.invalidate_caches()
+    Modules(str(script.parent), sources, sealed=False).follow_imports()
+    paths = {Path(source.path) for source in sources.values()}
+    return sorted(path for path in paths - {script} if path.is_file())
 
 
 @contextmanager
