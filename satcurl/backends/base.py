@@ -57,10 +57,4 @@ class Backend(Protocol):
 
 def wait_within(limits: Limits, finished: Callable[[float], bool]) -> None:
     """Wait until `finished(seconds)` is true. Raises Stopped at a limit."""
-    waited = 0.0
-    while not finished(max(0.0, min(POLL_SECONDS, limits.seconds_left()))):
-        limits.check_time()
-        waited += POLL_SECONDS
-        if waited >= MEMORY_POLL_SECONDS:
-            waited = 0.0
-            limits.check_memory_in_use()
+    limits.wait(finished)

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from satcurl.errors import SatcurlError
+from satcurl.runtime.files import protecting_inputs
 from satcurl.version import __version__
 
 # Each is a module with EXAMPLES, add_arguments(parser) and run(args).
@@ -65,7 +66,8 @@ def main(argv: Sequence[str]) -> int:
 
             argcomplete.autocomplete(parser)
         args = parser.parse_args(argv or ["--help"])
-        code: int = args.run(args)
+        with protecting_inputs():
+            code: int = args.run(args)
         sys.stdout.flush()
         return code
     except SystemExit as usage:

@@ -1,1 +1,1 @@
-"""Limits, child processes and atomic files. Knows no puzzle."""
+"""Limits on time and memory, child processes and files. Knows no puzzle."""

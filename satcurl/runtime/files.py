@@ -1,25 +1,108 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and never over a file that the command reads."""
 
+import contextlib
 import os
-from collections.abc import Iterable
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
+from satcurl.errors import UsageError
+from satcurl.runtime.scratch import temporary
 
-def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
-    """A failure or Ctrl-C leaves an earlier file of that name as it was."""
-    blocks = [content] if isinstance(content, str | bytes) else content
-    # A device or a pipe, such as /dev/stdout, must be written to, not replaced.
-    in_place = path.exists() and not path.is_file()
-    target = path if in_place else path.resolve()
-    draft = target if in_place else target.with_name(f".{target.name}.{os.getpid()}.part")
+StrPath = str | os.PathLike[str]
+STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+# By device and inode, so that links and other spellings of a path are caught.
+_inputs: ContextVar[set[tuple[int, int] | None]] = ContextVar("inputs")
+
+
+@contextlib.contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """The span of one command or API call, within which no noted input is overwritten."""
+    token = _inputs.set(_inputs.get(set()))
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
-            file.writelines(block.encode() if isinstance(block, str) else block for block in blocks)
-        if not in_place:
-            draft.replace(target)
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def note_input(file: StrPath | int) -> None:
+    """Say that the command reads this path or file descriptor."""
+    _inputs.get(set()).add(_identity(file))
+
+
+def check_output(path: StrPath) -> None:
+    """Raise UsageError if the path is a noted input, or the source of an imported module."""
+    if is_stream(path) or (identity := _identity(path)) is None:
+        return
+    modules = list(sys.modules.values()) if os.path.realpath(path).endswith(".py") else []
+    sources = (getattr(module, "__dict__", {}).get("__file__") for module in modules)
+    if identity in _inputs.get(set()) or identity in map(_identity, filter(None, sources)):
+        raise UsageError(f"{path} is an input of this command; choose another name for the output")
+
+
+def is_stream(path: StrPath) -> bool:
+    """Whether this is standard output, a pipe or a device, beside which no file belongs."""
+    file = Path(path)
+    return str(path) in STANDARD_OUTPUT or file.is_fifo() or file.is_char_device()
+
+
+def write_atomically(path: StrPath, content: str | bytes | Iterable[str | bytes]) -> None:
+    """A failure or a signal leaves an earlier file of that name as it was.
+
+    `-` is standard output, and a name that ends in `.gz` is compressed.
+    """
+    check_output(path)
+    parts = [content] if isinstance(content, str | bytes) else content
+    blocks: Iterable[bytes] = (p.encode() if isinstance(p, str) else p for p in parts)
+    if str(path).endswith(".gz"):
+        blocks = _gzipped(blocks)
+    try:
+        if str(path) in STANDARD_OUTPUT:
+            _print(blocks)
+        elif is_stream(path):
+            with Path(path).open("wb") as stream:
+                stream.writelines(blocks)
+        else:
+            _replace(Path(os.path.realpath(path)), blocks)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        if not in_place and draft.exists():
-            draft.unlink()
+
+
+def _replace(target: Path, blocks: Iterable[bytes]) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with temporary(target.with_name(f".satcurl-{os.urandom(8).hex()}.part")) as draft:
+        with draft.open("xb") as file:
+            if target.is_file():
+                old = target.stat()
+                with contextlib.suppress(OSError):
+                    os.chown(draft, old.st_uid, old.st_gid)
+                draft.chmod(stat.S_IMODE(old.st_mode))
+            file.writelines(blocks)
+        draft.replace(target)
+
+
+def _print(blocks: Iterable[bytes]) -> None:
+    sys.stdout.flush()
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.writelines(blocks)
+    else:  # as in a notebook
+        sys.stdout.writelines(block.decode() for block in blocks)
+    sys.stdout.flush()
+
+
+def _gzipped(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    import zlib
+
+    packer = zlib.compressobj(wbits=16 + zlib.MAX_WBITS)  # gzip's header, with no date in it
+    yield from map(packer.compress, blocks)
+    yield packer.flush()
+
+
+def _identity(file: StrPath | int) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)  # noqa: PTH116
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino

@@ -1,78 +1,103 @@
-"""The time and memory that one board may use."""
+"""Limits on the time and the memory of one piece of work."""
 
 import math
-import sys
 import time
-from pathlib import Path
+from collections.abc import Callable
 
 from satcurl.errors import Stopped
+from satcurl.runtime.machine import free_bytes, heap_bytes
 
 MIB = 1 << 20
 # Work below this size runs without asking the system how much memory is free.
-ALWAYS_FITS = 64 * MIB
+ALWAYS_FITS = 32 * MIB
+SHARE_OF_FREE_MEMORY = 0.8
+POLL_SECONDS = 0.01
+# The one estimate: what a literal takes in a formula and in the solver that loads it, at least.
+BYTES_PER_LITERAL = 100
 SMALLER_MODEL = (
     "lower --max-throws, keep the default --prune, --strategy and --encoding, "
     "or allow more with --memory-limit"
 )
+_share = math.inf
 
 
 class Limits:
-    """A deadline that starts now, and a memory allowance. Checks raise `Stopped`."""
+    """A deadline and a memory allowance, both counted from now. Checks raise `Stopped`.
 
-    def __init__(self, seconds: float | None = None, mib: float | None = None) -> None:
-        self.seconds = seconds
-        self._deadline = time.monotonic() + (math.inf if seconds is None else seconds)
-        self._bytes = None if mib is None else mib * MIB
+    Memory that the process already holds is not the work's own, and does not count. Without `mib`
+    the work may take 80% of what is free. `advice` ends each message about memory.
+    """
+
+    def __init__(
+        self, seconds: float | None = None, mib: float | None = None, advice: str = ""
+    ) -> None:
+        self.seconds, self.mib, self._advice = seconds, mib, advice
+        now = time.monotonic()
+        self._deadline = now + (math.inf if seconds is None else seconds)
+        self._next_look = min(now + POLL_SECONDS, self._deadline)
+        self._allowed = None if mib is None else mib * MIB
+        self._held_before = heap_bytes()
 
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
     def check_time(self) -> None:
-        if time.monotonic() >= self._deadline:
-            raise self.out_of_time()
+        """Call this often in long loops. It is cheap, and every 10 ms it checks the memory too."""
+        if (now := time.monotonic()) >= self._next_look:
+            if now >= self._deadline:
+                raise self.out_of_time()
+            self._next_look = min(now + POLL_SECONDS, self._deadline)
+            self.check_memory()
+
+    def check_memory(self, in_children: float = 0) -> None:
+        if not self._fits(self._grown() + in_children):
+            raise self.out_of_memory(
+                f"the work outgrew {self._allowance() / MIB:,.0f} MiB of memory"
+            )
+
+    def check_size(self, literals: float, what: str) -> None:
+        """Refuse at once a formula of so many literals that it cannot fit."""
+        self.check_room(literals * BYTES_PER_LITERAL, what)
+
+    def check_room(self, estimate: float, what: str) -> None:
+        self.check_time()
+        if not self._fits(estimate):
+            raise self.out_of_memory(
+                f"{what} needs about {estimate / MIB:,.0f} MiB of memory or more, "
+                f"and {self._allowance() / MIB:,.0f} MiB are allowed"
+            )
+
+    def wait(self, finished: Callable[[float], bool], grace: float = 0) -> None:
+        """Call `finished(timeout)` until it is true, or until `grace` seconds past the deadline."""
+        while not finished(max(0, min(POLL_SECONDS, self.seconds_left() + grace))):
+            if self.seconds_left() + grace <= 0:
+                raise self.out_of_time()
+            self.check_memory()
 
     def out_of_time(self) -> Stopped:
         return Stopped("time", f"the time limit of {self.seconds:g} s ran out")
 
-    def check_room(self, estimate: float, what: str) -> None:
-        """Refuse work that is estimated to take more bytes than are allowed."""
-        self.check_time()
-        if self._bytes is None and estimate < ALWAYS_FITS:
-            return
-        if estimate > (allowed := self._allowance()):
-            raise Stopped(
-                "memory",
-                f"{what} needs about {estimate / MIB:,.0f} MiB of memory or more, "
-                f"and {allowed / MIB:,.0f} MiB are allowed; {SMALLER_MODEL}",
-            )
+    def out_of_memory(self, cause: str = "the system ran out of memory") -> Stopped:
+        return Stopped("memory", f"{cause}; {self._advice}" if self._advice else cause)
 
-    def check_memory_in_use(self) -> None:
-        """Stop a solver that has outgrown the allowance, as no solver here enforces one."""
-        from satcurl.runtime.processes import own_bytes
+    def _grown(self) -> int:
+        return max(0, heap_bytes() - self._held_before)
 
-        if own_bytes() > (allowed := self._allowance()):
-            raise Stopped(
-                "memory", f"the solver outgrew {allowed / MIB:,.0f} MiB of memory; {SMALLER_MODEL}"
-            )
+    def _fits(self, size: float) -> bool:
+        return (self._allowed is None and size < ALWAYS_FITS) or size <= self._allowance()
 
     def _allowance(self) -> float:
-        if self._bytes is None:
-            self._bytes = default_allowance_mib() * MIB
-        return self._bytes
+        if self._allowed is None:
+            self._allowed = min(_share, SHARE_OF_FREE_MEMORY * (free_bytes() + self._grown()))
+        return self._allowed
 
 
-def default_allowance_mib() -> int:
-    """80% of what this process can grow to: free memory, capped by `ulimit -v` and its cgroup."""
-    import psutil
+def default_allowance_mib(jobs: int = 1) -> int:
+    """The memory for each of so many jobs that run at the same time."""
+    return max(1, int(min(_share, SHARE_OF_FREE_MEMORY * free_bytes()) / MIB / jobs))
 
-    process = psutil.Process()
-    used = process.memory_info()
-    caps = [psutil.virtual_memory().available + used.rss]
-    if sys.platform == "linux":
-        address_space = process.rlimit(psutil.RLIMIT_AS)[0]
-        if address_space != psutil.RLIM_INFINITY:
-            caps.append(address_space - used.vms + used.rss)
-        cgroup = Path("/sys/fs/cgroup/memory.max")
-        if cgroup.exists() and (cap := cgroup.read_text().strip()).isdigit():
-            caps.append(int(cap))
-    return int(0.8 * min(caps) / MIB)
+
+def keep_to_share(mib: float) -> None:
+    """Cap the default allowance in this process, which is one job of several."""
+    global _share
+    _share = mib * MIB

@@ -1,65 +1,78 @@
-"""Applying a function to many items in worker processes, with results in input order."""
+"""Applying a function to many items in child processes, with results in input order."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from typing import Any, TypeVar
+from contextlib import ExitStack
+from typing import TypeVar
 
-from satcurl.errors import SatcurlError, Stopped
+from satcurl.errors import SatcurlError, UsageError
+from satcurl.runtime.limits import default_allowance_mib, keep_to_share
+from satcurl.runtime.machine import usable_cores
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 LARGEST_CHUNK = 32
-# Of a worker process. A forked worker inherits both, so that only positions need to be sent.
-_work: Callable[[Any], Any]
-_items: Sequence[Any]
+
+
+def jobs_at_once(jobs: int, items: int) -> int:
+    """More jobs than cores would only take time from each other's limits."""
+    if not hasattr(jobs, "__index__") or jobs < 1:
+        raise UsageError(f"jobs must be 1 or more, not {jobs!r}")
+    return 1 if min(jobs, items) <= 1 else min(jobs, items, usable_cores())
 
 
 def ordered_map(
     work: Callable[[Item], Value], items: Sequence[Item], jobs: int
 ) -> Generator[Value, None, None]:
-    """Closing the generator ends the workers at once."""
-    jobs = min(jobs, len(items))
-    if jobs <= 1:
-        yield from map(work, items)
-        return
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    """The jobs share the free memory, and only their values are pickled.
 
-    from satcurl.runtime.processes import kill_descendants
+    Closing the generator ends the children at once.
+    """
+    jobs = jobs_at_once(jobs, len(items))
+    return (work(item) for item in items) if jobs == 1 else _in_children(work, items, jobs)
 
+
+def _in_children(
+    work: Callable[[Item], Value], items: Sequence[Item], jobs: int
+) -> Generator[Value, None, None]:
+    from satcurl.runtime.children import Child
+    from satcurl.runtime.process import receive
+
+    Outcome = tuple[list[Value], SatcurlError | None]
+
+    def run_chunk(first: int) -> Outcome:
+        """An error comes after the values before it, so that none of them is lost."""
+        keep_to_share(share)
+        values: list[Value] = []
+        try:
+            values.extend(map(work, items[first : first + size]))
+        except SatcurlError as error:
+            return values, error
+        return values, None
+
+    share = default_allowance_mib(jobs)
     # Chunks spare millisecond boards the cost of a message each.
     size = max(1, min(LARGEST_CHUNK, len(items) // (32 * jobs)))
-    chunks = [slice(first, first + size) for first in range(0, len(items), size)]
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(work, items))
-    try:
-        for values, error in pool.map(_run_chunk, chunks):
+    chunks = range(0, len(items), size)
+    waiting = deque(chunks)
+    finished: dict[int, Outcome] = {}
+    with ExitStack() as stack:
+        idle = [stack.enter_context(Child(run_chunk)) for _ in range(jobs)]
+        busy: dict[Child[Outcome], int] = {}
+        for first in chunks:
+            while first not in finished:
+                while idle and waiting:
+                    busy[child := idle.pop()] = waiting.popleft()
+                    child.request(busy[child])
+                receive(busy, 1)
+                for child in [each for each in busy if each.replies or each.usage]:
+                    chunk = busy.pop(child)
+                    try:
+                        finished[chunk] = child.reply()
+                        idle.append(child)
+                    except SatcurlError as death:
+                        finished[chunk] = [], death
+            values, error = finished.pop(first)
             yield from values
             if error:
                 raise error
-    except BrokenProcessPool:
-        raise Stopped("crash", "a worker process died, perhaps for lack of memory") from None
-    except BaseException:
-        for worker in set(multiprocessing.active_children()) - others:
-            kill_descendants(worker.pid)
-            worker.kill()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(work: Callable[[Any], Any], items: Sequence[Any]) -> None:
-    from satcurl.runtime.processes import become_worker
-
-    global _work, _items
-    become_worker()
-    _work, _items = work, items
-
-
-def _run_chunk(chunk: slice) -> tuple[list[Any], SatcurlError | None]:
-    """An error comes after the values before it, so that none of them is lost."""
-    values: list[Any] = []
-    try:
-        values.extend(map(_work, _items[chunk]))
-    except SatcurlError as error:
-        return values, error
-    return values, None

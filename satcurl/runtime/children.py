@@ -1,0 +1,185 @@
+"""Running a function in a forked child, which a limit can stop wherever it is.
+
+The child inherits the function with all its state. Arguments, results and exceptions are pickled.
+What it prints goes to the parent's standard error.
+"""
+
+import codecs
+import contextlib
+import os
+import pickle
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import Any, BinaryIO, Generic, TypeVar
+
+from satcurl.errors import SatcurlError, Stopped
+from satcurl.runtime.keeper import Usage, end_with_parent
+from satcurl.runtime.limits import Limits
+from satcurl.runtime.machine import heap_bytes
+from satcurl.runtime.process import Capture, Ended, Process, fork, how_it_ended, reset_signals
+
+Value = TypeVar("Value")
+HEADER = 8  # bytes that give a message's length
+# In a child: its pipe to the parent, and whether `run` measures it.
+_to_parent: BinaryIO
+_measured = False
+
+
+def call(work: Callable[[], Value], limits: Limits, grace: float = 0) -> Value:
+    """Return or raise what `work()` does. Raises Stopped at a limit, or if the child dies.
+
+    Work that heeds the deadline by itself gets `grace` more seconds to say what it found.
+    """
+    with Child(work) as child:
+        return child.call(limits, grace=grace)
+
+
+def run(work: Callable[[], object], limits: Limits) -> Ended:
+    """Like `call`, but it measures the child, captures what it prints, and returns any Stopped."""
+
+    def measured() -> object:
+        global _measured
+        _measured = True
+        return work()
+
+    capture, value, stopped = Capture(), None, None
+    with Child(measured, capture) as child:
+        try:
+            value = child.call(limits)
+        except Stopped as error:
+            stopped = error
+    ended = capture.ended(child.close(), stopped, limits)
+    return ended if stopped else ended._replace(code=0, value=value)
+
+
+def is_measured() -> bool:
+    """Whether this process runs under `run`, which enforces the limits from outside."""
+    return _measured
+
+
+def tell_parent(news: object) -> None:
+    """In a child, pass a value to the `listen` of its `Child`."""
+    _send("news", news)
+
+
+class Child(Process, Generic[Value]):
+    """A child that calls `work` on each request, and keeps its state in between."""
+
+    def __init__(
+        self,
+        work: Callable[..., Value],
+        capture: Capture | None = None,
+        listen: Callable[[Any], object] = lambda news: None,
+    ) -> None:
+        self._listen, self._unread = listen, bytearray()
+        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        self.replies: deque[tuple[str, Any]] = deque()
+        requests, self._requests = os.pipe()
+        printed = [capture.output, capture.errors] if capture else [self._relay]
+
+        def start(*pipes: int) -> int:
+            os.close(self._requests)
+            return fork(partial(_serve, work, requests, *pipes))
+
+        try:
+            super().__init__(start, [self._read, *printed], heap_bytes())
+        finally:
+            os.close(requests)
+
+    def call(self, limits: Limits, *arguments: Any, grace: float = 0) -> Value:
+        self.request(*arguments)
+        try:
+            self.wait(limits, lambda: self.replies, grace)
+            return self.reply()
+        except MemoryError:
+            raise limits.out_of_memory() from None
+
+    def request(self, *arguments: Any) -> None:
+        with (
+            contextlib.suppress(BrokenPipeError),
+            open(self._requests, "wb", closefd=False) as pipe,
+        ):
+            pickle.dump(arguments, pipe)
+
+    def reply(self) -> Value:
+        """The oldest reply, once there is one or the child has ended."""
+        if not self.replies:
+            code = self.close().code
+            guess = ", perhaps for lack of memory" if code == -signal.SIGKILL else ""
+            raise Stopped("crash", f"a child process ended with {how_it_ended(code)}{guess}")
+        kind, content = self.replies.popleft()
+        if kind == "error":
+            raise content
+        value: Value = content
+        return value
+
+    def close(self) -> Usage:
+        usage = super().close()
+        if self._requests >= 0:
+            os.close(self._requests)
+            self._requests = -1
+        return usage
+
+    def _read(self, data: bytes) -> None:
+        unread = self._unread
+        unread += data
+        while len(unread) >= (end := HEADER + int.from_bytes(unread[:HEADER])):
+            message = unread[HEADER:end]
+            del unread[:end]
+            kind, content = pickle.loads(message)
+            if kind == "news":
+                self._listen(content)
+            else:
+                self.replies.append((kind, content))
+
+    def _relay(self, data: bytes) -> None:
+        print(self._decode(data), end="", file=sys.stderr, flush=True)
+
+
+def _serve(work: Callable[..., object], requests: int, replies: int, *printed: int) -> None:
+    global _to_parent
+    end_with_parent(signal.SIGKILL)
+    reset_signals(signal.SIG_IGN)  # Ctrl-C is for the parent
+    _to_parent = os.fdopen(replies, "wb")
+    for number, file in enumerate([os.open(os.devnull, os.O_RDONLY), printed[0], printed[-1]]):
+        os.dup2(file, number)
+    # New streams, as the old ones may hold the parent's unwritten text, or belong to a notebook.
+    stdout, stderr = (
+        os.fdopen(number, "w", 1, "utf-8", "backslashreplace", closefd=False) for number in (1, 2)
+    )
+    with (
+        contextlib.redirect_stdout(stdout),
+        contextlib.redirect_stderr(stderr),
+        os.fdopen(requests, "rb") as pipe,
+    ):
+        while pipe.peek(1):
+            try:
+                _send("value", work(*pickle.load(pipe)))
+            except BaseException as error:
+                _send("error", _portable(error))
+
+
+def _send(kind: str, content: object) -> None:
+    message = pickle.dumps((kind, content))
+    sys.stdout.flush()
+    sys.stderr.flush()
+    _to_parent.writelines([len(message).to_bytes(HEADER), message])
+    _to_parent.flush()
+
+
+def _portable(error: BaseException) -> BaseException:
+    """The error in a form that survives pickling. A bug keeps its traceback."""
+    if isinstance(error, MemoryError):
+        return MemoryError()
+    if not isinstance(error, SatcurlError):
+        import traceback
+
+        error.add_note("In a child process:\n" + "".join(traceback.format_exception(error)))
+    try:
+        pickle.loads(pickle.dumps(error))
+    except Exception:
+        return Stopped("crash", f"{type(error).__name__}: {error}")
+    return error

@@ -1,0 +1,87 @@
+"""Limits for code that may never check them, such as a user's plug-in."""
+
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from satcurl.runtime.limits import POLL_SECONDS, Limits
+from satcurl.runtime.scratch import handling
+
+Value = TypeVar("Value")
+Tell = Callable[[Any], object]
+# Work that notices the deadline by itself has this long to return what it found.
+GRACE_SECONDS = 0.5
+
+
+def guarded(
+    work: Callable[[Tell], Value], limits: Limits, listen: Tell = lambda news: None
+) -> Value:
+    """Return `work(tell)`, or raise Stopped at a limit. What it prints goes to standard error.
+
+    With a limit set, the work runs in a child, the only thing that can be stopped whatever it
+    does. Its side effects are then lost, but for `tell(news)`, which calls `listen(news)` here.
+    With none set it runs in this process, where a debugger can reach it.
+    """
+    from satcurl.runtime.children import Child, is_measured, tell_parent
+
+    if is_measured():
+        return work(listen)
+    if limits.seconds is None and limits.mib is None:
+        with prints_to_stderr(), _watching_memory(limits):
+            return work(listen)
+    with Child(lambda: work(tell_parent), listen=listen) as child:
+        return child.call(limits, grace=GRACE_SECONDS)
+
+
+class _Diversion:
+    """Standard output belongs to the whole process, so threads share one diversion of it."""
+
+    def __init__(self) -> None:
+        import threading
+
+        self.lock, self.users, self.undo = threading.RLock(), 0, contextlib.ExitStack()
+
+    def begin(self) -> None:
+        sys.stdout.flush()
+        with contextlib.suppress(OSError):  # for compiled code and subprocesses
+            saved = os.dup(1)
+            self.undo.callback(os.close, saved)
+            self.undo.callback(os.dup2, saved, 1)
+            os.dup2(2, 1)
+        self.undo.callback(sys.stdout.flush)
+        self.undo.enter_context(contextlib.redirect_stdout(sys.stderr))
+
+
+_diversion = _Diversion()
+os.register_at_fork(after_in_child=_diversion.__init__)  # type: ignore[misc]
+
+
+@contextlib.contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    with _diversion.lock:
+        if not _diversion.users:
+            _diversion.begin()
+        _diversion.users += 1
+    try:
+        yield
+    finally:
+        with _diversion.lock:
+            _diversion.users -= 1
+            if not _diversion.users:
+                _diversion.undo.close()
+
+
+@contextlib.contextmanager
+def _watching_memory(limits: Limits) -> Iterator[None]:
+    """In the main thread, interrupt the work once it outgrows the default allowance."""
+    with handling(signal.SIGPROF, lambda *_: limits.check_time()) as installed:
+        try:
+            if installed:
+                signal.setitimer(signal.ITIMER_PROF, POLL_SECONDS, POLL_SECONDS)
+            yield
+        finally:
+            if installed:
+                signal.setitimer(signal.ITIMER_PROF, 0)
