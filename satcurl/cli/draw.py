@@ -1,16 +1,17 @@
 """Draw a board with the solver's plan, or with your own. The output's name picks the format:
-.svg, .png, or .gif for an animation. A plan that does not win is drawn up to the throw where it
-fails, and the exit code is 1."""
+.svg, .png, or .gif for an animation. Without a plan, the picture says why, and shows where the
+stone can stop. Your own plan gets the verdict and the exit code of `satcurl replay`."""
 
 import argparse
-import re
 
 from satcurl.cli import options
-from satcurl.errors import CheckFailed, Stopped, UsageError
-from satcurl.puzzle.board import LETTERS, Board
-from satcurl.puzzle.replay import replay
-from satcurl.reach.levels import LEVELS
-from satcurl.solving.config import Config
+from satcurl.cli.progress import Progress
+from satcurl.errors import CheckFailed, Stopped
+from satcurl.pictures.drawing import check_format
+from satcurl.questions.answering import Questions
+from satcurl.questions.pruning import draw_pruning
+from satcurl.questions.verdict import judge_plan
+from satcurl.runtime.files import check_output
 from satcurl.solving.solver import Solver
 
 EXAMPLES = [
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_one_board(parser)
     options.add_output(parser, "OUT", "a .svg, .png or .gif file")
     subject = parser.add_mutually_exclusive_group()
-    subject.add_argument("--plan", type=_plan, metavar="THROWS", help="your own plan, such as LDUR")
+    subject.add_argument("--plan", metavar="THROWS", help="your own plan, such as LDUR")
     subject.add_argument(
         "--pruning",
         action="store_true",
@@ -33,45 +34,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_options(parser, options.SOLVER_OPTIONS)
 
 
-def _plan(text: str) -> str:
-    plan = re.sub(r"[\s,]", "", text).upper()
-    for number, letter in enumerate(plan, 1):
-        if letter not in LETTERS:
-            raise argparse.ArgumentTypeError(f"throw {number} is {letter!r}, not U, R, D or L")
-    return plan
-
-
 def run(args: argparse.Namespace) -> int:
-    from satcurl.pictures import drawing
-
-    drawing.check_format(args.output)
-    config = options.config_from(args)
-    board = options.one_board(args)
-    if args.plan is not None:
-        fault = replay(board, args.plan).fault
-        headline = f"This plan fails: {fault}" if fault else drawing.describe_plan(args.plan)
-        drawing.save_plan(board, args.plan, headline, args.output)
-        if fault:
-            raise CheckFailed(f"the plan fails: {fault}; {args.output} shows it up to there")
-    elif args.pruning:
-        _draw_pruning(board, config, args)
-    else:
-        result = Solver(config).solve(board)
-        headline = drawing.headline_of(result)
-        drawing.save_plan(board, result.plan, headline, args.output)
-        options.remark(f"wrote {args.output}. {headline}")
-        return 0 if result.decided else Stopped.exit_code
-    options.remark(f"wrote {args.output}")
-    return 0
-
-
-def _draw_pruning(board: Board, config: Config, args: argparse.Namespace) -> None:
-    from satcurl.pictures.drawing import save_pruning
-
-    # The level to draw may be far too weak to solve with.
-    solver = Solver(options.config_from(args, prune=Config.prune))
-    horizon = solver.solve(board).throws or board.throw_limit(config.max_throws)
-    if not horizon:
-        raise UsageError("there is no step to draw with --max-throws 0")
-    reach = LEVELS[config.prune](board, config.limits()).unroll(1, horizon)
-    save_pruning(reach, f"Pruning level {config.prune}, horizon {horizon}", args.output)
+    check_format(args.output)
+    config, board = options.config_from(args), options.one_board(args)
+    check_output(args.output)
+    with Progress(1, "board") as progress:
+        if args.pruning:
+            draw_pruning(board, config, args.output)
+            finding, code = "", 0
+        elif args.plan is not None:
+            verdict = judge_plan(board, args.plan, config, progress.show_bound)
+            verdict.draw(args.output)
+            finding, code = f". {verdict}", 0 if verdict else CheckFailed.exit_code
+        else:
+            result = Questions().answer(Solver(config), board, progress.show_bound)
+            result.draw(args.output)
+            finding = f". {result.figure().headline}"
+            code = 0 if result.decided else Stopped.exit_code
+    options.remark(f"wrote {args.output}{finding}")
+    return code

@@ -5,13 +5,18 @@ import threading
 import time
 from typing import Any, Self, TextIO
 
+from satcurl.puzzle.replay import in_words
+
 DELAY_SECONDS, REFRESH_SECONDS = 1.0, 0.25
+# With a single item there is no share to show.
+ONLY_THE_CLOCK = "{elapsed} elapsed{postfix}"
 
 
 class Progress:
     def __init__(self, total: int, unit: str, enabled: bool = True) -> None:
         self.total, self._unit, self._done = total, unit, 0
         self._bar: Any = None
+        self._note = ""
         self._lock, self._finished = threading.Lock(), threading.Event()
         self._enabled = enabled and sys.stderr.isatty()
 
@@ -28,6 +33,11 @@ class Progress:
 
     def advance(self) -> None:
         self._done += 1
+        self._note = ""
+
+    def show_bound(self, throws: int) -> None:
+        """The lower bound of the board that is being solved."""
+        self._note = f"at least {in_words(throws)}"
 
     def print(self, text: str, file: TextIO | None = None) -> None:
         stream = file or sys.stdout
@@ -49,7 +59,12 @@ class Progress:
                 if self._finished.is_set():
                     return
                 if self._bar is None:
-                    self._bar = tqdm(total=self.total, unit=self._unit, leave=False)
+                    self._bar = tqdm(
+                        total=self.total,
+                        unit=self._unit,
+                        leave=False,
+                        bar_format=ONLY_THE_CLOCK if self.total == 1 else None,
+                    )
                     self._bar.start_t -= time.monotonic() - began
                 self._bar.n, self._bar.total = self._done, self.total
-                self._bar.refresh()
+                self._bar.set_postfix_str(self._note)

@@ -4,14 +4,18 @@ time or memory limit left it undecided. Plans are replayed and answers are cross
 import argparse
 import sys
 from contextlib import closing
+from functools import partial
 
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
-from satcurl.solving.batch import solve_all
-from satcurl.solving.result import Result
+from satcurl.errors import Stopped
+from satcurl.questions.answering import DEFAULT_MAX_PLANS, Questions, Result
+from satcurl.runtime.parallel import jobs_at_once, ordered_map
+from satcurl.solving.solver import Solver
 
 EXAMPLES = [
     "satcurl solve examples/board.txt --show",
+    "satcurl solve examples/long.txt --max-throws none --all-plans --max-plans 5",
     "satcurl solve examples/long.txt --max-throws none --plan --time-limit 60",
     "satcurl solve examples/board.txt --encoding direct --prune none --strategy single --json",
 ]
@@ -20,8 +24,21 @@ EXAMPLES = [
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_files(parser)
     parser.add_argument("--plan", action="store_true", help="add the throws, such as LDUR")
+    parser.add_argument(
+        "--all-plans",
+        action="store_true",
+        help="list the shortest plans in alphabetical order, and say whether that is all of them",
+    )
+    parser.add_argument(
+        "--max-plans",
+        type=options.whole_number(1),
+        metavar="N",
+        help=f"list at most this many ({DEFAULT_MAX_PLANS}); implies --all-plans",
+    )
     form = parser.add_mutually_exclusive_group()
-    form.add_argument("--show", action="store_true", help="draw each board with its plan")
+    form.add_argument(
+        "--show", action="store_true", help="draw each board with its plan, or say why it has none"
+    )
     form.add_argument("--json", action="store_true", help="print one JSON object per board")
     options.add_options(parser, options.SOLVER_OPTIONS)
     options.add_jobs(parser, 1, "boards to solve in parallel (1)")
@@ -37,25 +54,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     config = options.config_from(args, check=args.check or "budget", log=args.log)
     boards = options.read_boards(args.files)
-    undecided = unchecked = 0
-    with (
-        Progress(len(boards), "board", enabled=not args.log) as progress,
-        closing(solve_all(boards, config, args.jobs)) as results,
-    ):
-        for number, result in enumerate(results, 1):
-            progress.print(_render(result, args))
-            progress.advance()
-            if not result.decided:
-                undecided += 1
-                progress.print(f"satcurl: board {number}: {_what_is_known(result)}", sys.stderr)
-            elif result.oracle == "out of budget":
-                unchecked += 1
+    answer = partial(Questions(args.all_plans, args.max_plans, args.show).answer, Solver(config))
+    stopped = unchecked = 0
+    with Progress(len(boards), "board", enabled=not args.log) as progress:
+        if jobs_at_once(args.jobs, len(boards)) == 1:
+            answer = partial(answer, watch=progress.show_bound)
+        with closing(ordered_map(answer, boards, args.jobs)) as results:
+            for number, result in enumerate(results, 1):
+                progress.print(_render(result, args))
+                progress.advance()
+                if result.stopped_by:
+                    stopped += 1
+                    progress.print(f"satcurl: board {number}: {_what_is_known(result)}", sys.stderr)
+                elif result.oracle == "out of budget":
+                    unchecked += 1
     if unchecked:
         options.remark(
             f"the oracle ran out of budget on {options.counted(unchecked, 'board')}; "
             "every plan was replayed. See --full-check and `satcurl prove`"
         )
-    return 3 if undecided else 0
+    return Stopped.exit_code if stopped else 0
 
 
 def _render(result: Result, args: argparse.Namespace) -> str:
@@ -63,15 +81,28 @@ def _render(result: Result, args: argparse.Namespace) -> str:
         import json
 
         return json.dumps(result.to_dict())
-    line = f"{result.answer} {result.plan}" if args.plan and result.plan else result.answer
+    lines = [f"{result.answer} {result.plan}" if args.plan and result.plan else result.answer]
+    if result.plans:
+        lines += [*result.plans, _how_many(result, len(result.plans))]
     if args.show:
         from satcurl.pictures.terminal import for_terminal
 
-        return f"{line}\n{for_terminal(result.board, result.plan, sys.stdout)}\n"
-    return line
+        lines += [for_terminal(result.figure(), sys.stdout), ""]
+    return "\n".join(lines)
+
+
+def _how_many(result: Result, count: int) -> str:
+    plans = options.counted(count, "shortest plan")
+    if result.all_plans_listed:
+        return f"{plans}; the list is complete" + (", so the solution is unique" * (count == 1))
+    if result.stopped_by:
+        return f"{plans} found before the search stopped; there may be more"
+    return f"{plans} listed; there are more, see --max-plans"
 
 
 def _what_is_known(result: Result) -> str:
+    if result.decided:
+        return f"{result.reason}; the answer stands, but the list of plans is unfinished"
     plan = (
         f"the best plan found has {result.throws}: {result.plan}"
         if result.plan

@@ -1,25 +1,20 @@
-"""From a board, a plan or a result to a picture file."""
+"""Saving pictures in the format that the file's name asks for."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from satcurl.errors import UsageError
-from satcurl.pictures.plans import plan_frames, plan_picture
-from satcurl.pictures.pruning import pruning_frames, pruning_picture
-from satcurl.pictures.scene import Scene
+from satcurl.pictures.figure import Figure
+from satcurl.pictures.plans import plan_animation, plan_picture
+from satcurl.pictures.pruning import Kept, pruning_animation, pruning_picture
+from satcurl.pictures.scene import Animation, Scene
 from satcurl.pictures.svg import to_svg
 from satcurl.puzzle.board import Board
-from satcurl.reach.facts import Reach
 from satcurl.runtime.files import write_atomically
 
-if TYPE_CHECKING:
-    from satcurl.solving.result import Result
-
 SUFFIXES = (".svg", ".png", ".gif")
-MOST_PRUNING_CELLS = 3_000_000
 
 
 def check_format(path: str | os.PathLike[str]) -> str:
@@ -29,45 +24,28 @@ def check_format(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
-def save_plan(board: Board, plan: str | None, headline: str, path: Path) -> None:
-    subject = board, plan, headline
-    _save(path, partial(plan_picture, *subject), partial(plan_frames, *subject))
+def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
+    _save(Path(path), partial(plan_picture, figure), partial(plan_animation, figure))
 
 
-def save_pruning(reach: Reach, headline: str, path: Path) -> None:
-    if reach.horizon * reach.board.width * reach.board.height > MOST_PRUNING_CELLS:
-        raise UsageError(
-            f"the pruning picture is too large; the limit is {MOST_PRUNING_CELLS:,} cells x steps"
-        )
-    _save(path, partial(pruning_picture, reach, headline), partial(pruning_frames, reach, headline))
+def save_pruning(board: Board, steps: list[Kept], headline: str, path: Path) -> None:
+    subject = board, steps, headline
+    _save(path, partial(pruning_picture, *subject), partial(pruning_animation, *subject))
 
 
-def plan_svg(board: Board, plan: str | None = None, headline: str = "") -> str:
-    return to_svg(plan_picture(board, plan, headline))
-
-
-def headline_of(result: "Result") -> str:
-    if result.plan:
-        proved = "the fewest" if result.decided else f"at least {result.lower_bound} needed"
-        return f"{describe_plan(result.plan)} ({proved})"
-    if result.decided:
-        limit = result.config["max_throws"]
-        return "No plan wins" + ("" if limit is None else f" within {limit} throws")
-    return f"Undecided: {result.reason}"
-
-
-def describe_plan(plan: str) -> str:
-    groups = " ".join(plan[first : first + 10] for first in range(0, len(plan), 10))
-    return f"{len(plan)} throw{'' if len(plan) == 1 else 's'}: {groups}"
-
-
-def _save(
-    path: Path, still: Callable[[], Scene], frames: Callable[[], Iterable[tuple[Scene, int]]]
-) -> None:
+def _save(path: Path, still: Callable[[], Scene], moving: Callable[[], Animation]) -> None:
     suffix = check_format(path)
     if suffix == ".svg":
-        write_atomically(path, to_svg(still()))
-        return
-    from satcurl.pictures.raster import to_gif, to_png
+        data = to_svg(still()).encode()
+    elif suffix == ".png":
+        from satcurl.pictures.raster import to_png
 
-    write_atomically(path, to_png(still()) if suffix == ".png" else to_gif(frames()))
+        data = to_png(still())
+    else:
+        from satcurl.pictures.gif import to_gif
+
+        data = to_gif(moving())
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error

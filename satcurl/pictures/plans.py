@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from satcurl.pictures.scene import Disc, Point, Polygon, Scene, Shape, Stroke
-from satcurl.pictures.sheet import INK, SMALL_CELL, Sheet, View
+from satcurl.pictures.figure import Figure
+from satcurl.pictures.scene import Animation, Disc, Frame, Point, Polygon, Scene, Shape, Stroke
+from satcurl.pictures.sheet import ICE_FILL, INK, RUBBLE_FILL, SMALL_CELL, STOP_FILL, Sheet, View
 from satcurl.puzzle.board import LEFT, RIGHT, Board
-from satcurl.puzzle.replay import Move, replay
+from satcurl.puzzle.replay import Move
 
 # Dark enough for white numbers, and distinct from one throw to the next.
 COLOURS = ("#0b63b6", "#d1600a", "#7b3fb0", "#0a8085", "#b3266f", "#6b6b00")
@@ -15,15 +16,18 @@ STILL_PIXELS, MOVING_PIXELS = 2000, 1000
 SMALL_SIDE, MOST_PANELS = 20, 12
 TRAIL = 4
 SLIDE_MS, REST_MS, END_MS = 70, 420, 2200
+# What a throw adds to an animation for good, and what shows until the next throw ends.
+Trail = tuple[list[Shape], list[Shape]]
 
 
-def plan_picture(board: Board, plan: str | None, headline: str) -> Scene:
-    moves = replay(board, plan).moves if plan else []
-    panels = _panels(board, moves)
+def plan_picture(figure: Figure) -> Scene:
+    moves = figure.moves()
+    panels = _panels(figure.board, moves)
     pixels = STILL_PIXELS if len(panels) == 1 else STILL_PIXELS * 3 // 4
-    sheet = Sheet(board, _focus(moves), len(panels), [headline], pixels)
+    sheet = _sheet(figure, moves, len(panels), pixels)
     shapes: list[Shape] = []
     for view, panel in zip(sheet.views, panels):
+        shapes += [*_ground(view, figure), view.squares(_broken(moves[: panel.start]), ICE_FILL)]
         shapes += _throws(view, moves, panel)
         if len(panels) > 1:
             shapes.append(view.caption(f"throws {panel.start + 1}-{panel.stop}"))
@@ -31,28 +35,62 @@ def plan_picture(board: Board, plan: str | None, headline: str) -> Scene:
     return sheet.scene(shapes)
 
 
-def plan_frames(board: Board, plan: str | None, headline: str) -> Iterator[tuple[Scene, int]]:
-    """The stone slides with its last few throws behind it, or on a large board with all."""
-    moves = replay(board, plan).moves if plan else []
-    sheet = Sheet(board, _focus(moves), 1, [headline], MOVING_PIXELS)
+def plan_animation(figure: Figure) -> Animation:
+    moves = figure.moves()
+    sheet = _sheet(figure, moves, 1, MOVING_PIXELS)
     (view,) = sheet.views
-
-    def frame(done: int, stone: Point) -> Scene:
-        trail = range(max(0, done - TRAIL) if view.size >= SMALL_CELL else 0, done)
-        return sheet.scene(_throws(view, moves, trail) + _stone(view, stone))
-
-    yield frame(0, view.centre(board.start)), 2 * REST_MS
+    trails = _short_trails(view, moves) if view.size >= SMALL_CELL else _whole_trails(view, moves)
     in_between = 3 if len(moves) <= 20 else 1 if len(moves) <= 45 else 0
-    for done, move in enumerate(moves):
+    frames = [Frame([], _stone(view, view.centre(figure.board.start)), 2 * REST_MS)]
+    before: list[Shape] = []
+    for move, (lasting, passing) in zip(moves, trails):
         (x, y), (to_x, to_y) = view.centre(move.origin), view.centre(move.stop)
         for part in range(1, in_between + 1):
             share = part / (in_between + 1)
-            yield frame(done, (x + (to_x - x) * share, y + (to_y - y) * share)), SLIDE_MS
-        yield frame(done + 1, (to_x, to_y)), END_MS if done + 1 == len(moves) else REST_MS
+            stone = _stone(view, (x + (to_x - x) * share, y + (to_y - y) * share))
+            frames.append(Frame([], before + stone, SLIDE_MS))
+        frames.append(Frame(lasting, passing + _stone(view, (to_x, to_y)), REST_MS))
+        before = passing
+    frames[-1] = frames[-1]._replace(milliseconds=END_MS)
+    return Animation(sheet.scene(_ground(view, figure) + view.start_and_goal()), frames)
 
 
-def _focus(moves: list[Move]) -> list[int]:
-    return [move.stop for move in moves]
+def _short_trails(view: View, moves: list[Move]) -> Iterator[Trail]:
+    """Only the last few throws show, and the bricks of earlier ones are ice."""
+    for done in range(1, len(moves) + 1):
+        first = max(0, done - TRAIL)
+        cleared = view.squares(_broken(moves[max(0, first - 1) : first]), ICE_FILL)
+        yield [cleared], _throws(view, moves, range(first, done))
+
+
+def _whole_trails(view: View, moves: list[Move]) -> Iterator[Trail]:
+    """Every throw stays. The badges that a new arrow covers are drawn again."""
+    board = view.board
+    badges = {cell: view.landmark(cell) for cell in (board.start, board.goal)}
+    for number, (move, shift) in enumerate(zip(moves, _shifts(view, moves))):
+        shapes = [view.squares(_broken([move]), RUBBLE_FILL), *_arrow(view, move, number, shift)]
+        step = board.offsets[move.direction]
+        for cell in range(move.origin, move.stop + step, step):
+            shapes += badges.get(cell, [])
+        if move.brick is not None:
+            badges[move.brick] = _number(view, move, number)
+            shapes += badges[move.brick]
+        yield shapes, []
+
+
+def _sheet(figure: Figure, moves: list[Move], views: int, pixels: int) -> Sheet:
+    text = [
+        *figure.headline.splitlines(),
+        *([f"Blue: {figure.stops_meaning}"] if figure.stops else []),
+    ]
+    focus = [*figure.stops, *(move.stop for move in moves)]
+    return Sheet(figure.board, focus, views, text, pixels, captions=views > 1)
+
+
+def _ground(view: View, figure: Figure) -> list[Shape]:
+    radius = max(view.size * 0.22, 2)
+    dots = [Disc(view.centre(cell), radius, STOP_FILL) for cell in sorted(figure.stops)]
+    return [*view.floor(), *dots]
 
 
 def _broken(moves: list[Move]) -> list[int]:
@@ -60,8 +98,14 @@ def _broken(moves: list[Move]) -> list[int]:
 
 
 def _throws(view: View, moves: list[Move], numbers: range) -> list[Shape]:
-    earlier, shown = moves[: numbers.start], moves[numbers.start : numbers.stop]
-    return view.floor(_broken(shown), _broken(earlier)) + _arrows(view, shown, numbers)
+    """Arrows side by side in lanes, each with its number on the brick that it breaks."""
+    shown = moves[numbers.start : numbers.stop]
+    lines: list[Shape] = [view.squares([brick], RUBBLE_FILL) for brick in _broken(shown)]
+    badges = view.start_and_goal()
+    for number, move, shift in zip(numbers, shown, _shifts(view, shown)):
+        lines += _arrow(view, move, number, shift)
+        badges += _number(view, move, number)
+    return lines + badges
 
 
 def _stone(view: View, centre: Point) -> list[Shape]:
@@ -80,44 +124,51 @@ def _panels(board: Board, moves: list[Move]) -> list[range]:
 
 def _lanes(board: Board, moves: list[Move]) -> list[int]:
     """For each throw, the first lane that no earlier one uses on any of its stretches."""
-    taken: dict[tuple[int, int], set[int]] = {}
+    # For each row and column, its lanes; for each lane, a bit per stretch between two cells.
+    lines: dict[tuple[bool, int], list[int]] = {}
     lanes = []
     for move in moves:
-        step = abs(board.offsets[move.direction])
-        low, high = sorted((move.origin, move.stop))
-        stretches = [taken.setdefault((cell, step), set()) for cell in range(low, high, step)]
-        lanes.append(min(set(range(len(moves))).difference(*stretches)))
-        for stretch in stretches:
-            stretch.add(lanes[-1])
+        level = move.direction in (LEFT, RIGHT)
+        origin, stop = board.position(move.origin), board.position(move.stop)
+        low, high = sorted((origin[level] + 1, stop[level] + 1))
+        stretches = (1 << high) - (1 << low)
+        taken = lines.setdefault((level, origin[not level]), [0])
+        lanes.append(next(lane for lane, used in enumerate(taken) if not used & stretches))
+        taken[lanes[-1]] |= stretches
+        if taken[-1]:
+            taken.append(0)
     return lanes
 
 
-def _arrows(view: View, moves: list[Move], numbers: range) -> list[Shape]:
-    """Arrows side by side in lanes, each with its number on the brick that it breaks."""
+def _shifts(view: View, moves: list[Move]) -> list[float]:
+    """Lanes lie at 0, +1, -1, +2, ... spacings from the middle of the cells."""
     lanes = _lanes(view.board, moves)
-    width = max(min(3, view.size / 2 + 1), view.size * 0.07)
     spacing = view.size * min(0.3, 0.8 / (1 + max(lanes, default=0)))
-    # Lanes lie at 0, +1, -1, +2, ... spacings from the middle of the cells.
-    shifts = [(lane + 1) // 2 * (1 if lane % 2 else -1) * spacing for lane in lanes]
-    lines: list[Shape] = []
-    badges = view.start_and_goal()
-    for number, move, shift in zip(numbers, moves, shifts):
-        colour = COLOURS[number % len(COLOURS)]
-        (dx, dy), head = HEADINGS[move.direction], width * 3
-        shift_x, shift_y = (0.0, shift) if move.direction in (LEFT, RIGHT) else (shift, 0.0)
-        origin, (x, y) = view.centre(move.origin), view.centre(move.stop)
-        # The tip stops at the brick's edge, or short of the goal's badge.
-        reach = view.size * 0.45 if move.brick is not None else -view.badge_radius
-        tip_x, tip_y = x + shift_x + dx * reach, y + shift_y + dy * reach
-        base_x, base_y = tip_x - dx * head, tip_y - dy * head
-        tail = origin[0] + shift_x, origin[1] + shift_y
-        wing_x, wing_y = dy * head * 0.55, dx * head * 0.55
-        wings = [(base_x + wing_x, base_y + wing_y), (base_x - wing_x, base_y - wing_y)]
-        lines += [
-            Stroke([origin, tail, (base_x, base_y)], colour, width),
-            Polygon([(tip_x, tip_y), *wings], colour),
-            Disc(origin, width * 1.1, colour),
-        ]
-        if move.brick is not None:
-            badges += view.badge(move.brick, str(number + 1), colour)
-    return lines + badges
+    return [(lane + 1) // 2 * (1 if lane % 2 else -1) * spacing for lane in lanes]
+
+
+def _arrow(view: View, move: Move, number: int, shift: float) -> list[Shape]:
+    colour, width = _colour(number), max(min(3, view.size / 2 + 1), view.size * 0.07)
+    (dx, dy), head = HEADINGS[move.direction], width * 3
+    shift_x, shift_y = (0.0, shift) if move.direction in (LEFT, RIGHT) else (shift, 0.0)
+    origin, (x, y) = view.centre(move.origin), view.centre(move.stop)
+    # The tip stops at the brick's edge, or short of the goal's badge.
+    reach = view.size * 0.45 if move.brick is not None else -view.badge_radius
+    tip_x, tip_y = x + shift_x + dx * reach, y + shift_y + dy * reach
+    base_x, base_y = tip_x - dx * head, tip_y - dy * head
+    tail = origin[0] + shift_x, origin[1] + shift_y
+    wing_x, wing_y = dy * head * 0.55, dx * head * 0.55
+    wings = [(base_x + wing_x, base_y + wing_y), (base_x - wing_x, base_y - wing_y)]
+    return [
+        Stroke([origin, tail, (base_x, base_y)], colour, width),
+        Polygon([(tip_x, tip_y), *wings], colour),
+        Disc(origin, width * 1.1, colour),
+    ]
+
+
+def _number(view: View, move: Move, number: int) -> list[Shape]:
+    return [] if move.brick is None else view.badge(move.brick, str(number + 1), _colour(number))
+
+
+def _colour(number: int) -> str:
+    return COLOURS[number % len(COLOURS)]

@@ -1,47 +1,54 @@
 """What pruning leaves at each step."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from satcurl.pictures.plans import MOVING_PIXELS, STILL_PIXELS
-from satcurl.pictures.scene import Scene, Shape
-from satcurl.pictures.sheet import Sheet, View
-from satcurl.reach.facts import Reach, Step
+from satcurl.pictures.scene import Animation, Frame, Scene, Shape
+from satcurl.pictures.sheet import STOP_FILL, Sheet, View
+from satcurl.puzzle.board import Board
 
-ORIGIN_FILL, TARGET_FILL = "#2f8be6", "#f0932b"
+TARGET_FILL = "#f0932b"
 LEGEND = "Blue: the stone may be here before the throw. Orange: the throw may break this brick."
 STEP_MS = 700
 
 
-def pruning_picture(reach: Reach, headline: str) -> Scene:
-    pixels = STILL_PIXELS * (3 if reach.horizon > 30 else 2) * 3 // 8
-    sheet = Sheet(reach.board, _focus(reach), reach.horizon, [headline, LEGEND], pixels)
+class Kept(NamedTuple):
+    """For one throw, the cells that it may start from and the bricks that it may break."""
+
+    throw: int
+    origins: set[int]
+    targets: set[int]
+
+
+def pruning_picture(board: Board, steps: list[Kept], headline: str) -> Scene:
+    pixels = STILL_PIXELS * (3 if len(steps) > 30 else 2) * 3 // 8
+    text = [headline, LEGEND]
+    sheet = Sheet(board, _focus(steps), len(steps), text, pixels, captions=True)
     shapes: list[Shape] = []
-    for view, step in zip(sheet.views, reach):
-        shapes += _facts(view, step)
-        if reach.horizon > 1:
-            shapes.append(view.caption(_count(step)))
+    for view, step in zip(sheet.views, steps):
+        shapes += view.floor() + _facts(view, step)
     return sheet.scene(shapes)
 
 
-def pruning_frames(reach: Reach, headline: str) -> Iterator[tuple[Scene, int]]:
-    focus = _focus(reach)
-    for step in reach:
-        sheet = Sheet(reach.board, focus, 1, [headline, LEGEND, _count(step)], MOVING_PIXELS)
-        yield sheet.scene(_facts(sheet.views[0], step)), STEP_MS
+def pruning_animation(board: Board, steps: list[Kept], headline: str) -> Animation:
+    sheet = Sheet(board, _focus(steps), 1, [headline, LEGEND], MOVING_PIXELS, captions=True)
+    (view,) = sheet.views
+    frames = [Frame([], _facts(view, step), STEP_MS) for step in steps]
+    return Animation(sheet.scene(view.floor()), frames)
 
 
-def _focus(reach: Reach) -> list[int]:
-    return list({cell for step in reach for cell in step.origins})
+def _focus(steps: list[Kept]) -> set[int]:
+    return {cell for step in steps for cell in step.origins}
 
 
-def _count(step: Step) -> str:
-    return f"throw {step.t + 1}: {len(step.origins)} cell{'' if len(step.origins) == 1 else 's'}"
+def _count(step: Kept) -> str:
+    return f"throw {step.throw}: {len(step.origins)} cell{'' if len(step.origins) == 1 else 's'}"
 
 
-def _facts(view: View, step: Step) -> list[Shape]:
-    targets = {brick for brick, _ in step.hits}
-    both = view.squares(targets.intersection(step.origins), ORIGIN_FILL)
+def _facts(view: View, step: Kept) -> list[Shape]:
+    _, origins, targets = step
+    both = view.squares(targets & origins, STOP_FILL)
     # A broken brick's cell can be an origin too, and then shows both colours.
     halves = both._replace(boxes=[(x, y, w / 2, h) for x, y, w, h in both.boxes])
-    painted = [view.squares(step.origins, ORIGIN_FILL), view.squares(targets, TARGET_FILL), halves]
-    return [*view.floor(), *painted, *view.start_and_goal()]
+    painted = [view.squares(origins, STOP_FILL), view.squares(targets, TARGET_FILL), halves]
+    return [*painted, *view.start_and_goal(), view.caption(_count(step))]

@@ -1,15 +1,15 @@
 """Laying out one or more views of a board on a sheet, and the parts that every view has."""
 
 import math
-import re
 import textwrap
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
-from satcurl.pictures.scene import Boxes, Disc, Label, Point, Scene, Shape
+from satcurl.pictures.scene import Boxes, Disc, Label, Point, Scene, Shape, Tiles, is_wide
 from satcurl.pictures.terminal import describe_window, printable, window
 from satcurl.puzzle.board import BRICK, Board
 
 ICE_FILL, GRID_FILL, BRICK_FILL, RUBBLE_FILL = "#f1f8fd", "#d5e4ef", "#93a1b0", "#eddfc4"
+STOP_FILL = "#2f8be6"
 INK, START_FILL, GOAL_FILL = "#1d2733", "#1b7f4b", "#c8322b"
 # Among small cells, bricks recede so that the path stands out.
 SMALL_CELL, PALE_BRICK_FILL = 24, "#c5ced7"
@@ -17,7 +17,7 @@ PADDING, LINE_HEIGHT, TEXT_SIZE = 12, 20, 14
 NARROWEST_SHEET = 300
 # A board with a longer side is cut down to the part that matters.
 LARGEST_WHOLE_SIDE = 120
-_BRICK_RUN = re.compile(bytes([BRICK]) + b"+")
+_ONLY_BRICKS = bytes(kind == BRICK for kind in range(256))
 
 
 class View:
@@ -43,25 +43,22 @@ class View:
         corners = ((x - self.size / 2, y - self.size / 2) for x, y in map(self.centre, cells))
         return Boxes([(x, y, side, side) for x, y in corners], fill)
 
-    def floor(self, rubble: Collection[int] = (), cleared: Collection[int] = ()) -> list[Shape]:
-        """Ice and bricks, with `rubble` shown as just broken and `cleared` as ice."""
+    def floor(self) -> list[Shape]:
+        """Ice, bricks and the lines between cells."""
         size, x, y, columns = self.size, self._x, self._y, self._columns
         width, height = len(columns) * size, len(self._rows) * size
-        bricks = []
-        for index, row in enumerate(self._rows):
-            first = self.board.cell(row, columns.start)
-            for run in _BRICK_RUN.finditer(self.board.grid[first : first + len(columns)]):
-                bricks.append((x + run.start() * size, y + index * size, len(run[0]) * size, size))
+        firsts = (self.board.cell(row, columns.start) for row in self._rows)
+        rows = [self.board.grid[at : at + len(columns)].translate(_ONLY_BRICKS) for at in firsts]
         shapes: list[Shape] = [
             Boxes([(x - 1, y - 1, width + 2, height + 2)], GRID_FILL),
             Boxes([(x, y, width, height)], ICE_FILL),
-            Boxes(list(bricks), BRICK_FILL if size >= SMALL_CELL else PALE_BRICK_FILL),
+            Tiles((x, y), rows, size, BRICK_FILL if size >= SMALL_CELL else PALE_BRICK_FILL),
         ]
         if size >= 10:
             upright = [(x + step - 1, y, 1.0, height) for step in range(size, width + 1, size)]
             level = [(x, y + step - 1, width, 1.0) for step in range(size, height + 1, size)]
             shapes.append(Boxes([*upright, *level], GRID_FILL))
-        return [*shapes, self.squares(cleared, ICE_FILL), self.squares(rubble, RUBBLE_FILL)]
+        return shapes
 
     def badge(self, cell: int, text: str, fill: str) -> list[Shape]:
         centre, radius = self.centre(cell), self.badge_radius
@@ -72,16 +69,26 @@ class View:
             )
         return shapes
 
+    def landmark(self, cell: int) -> list[Shape]:
+        """The badge of the start or of the goal."""
+        text, fill = ("S", START_FILL) if cell == self.board.start else ("G", GOAL_FILL)
+        return self.badge(cell, text, fill)
+
     def start_and_goal(self) -> list[Shape]:
-        board = self.board
-        return self.badge(board.start, "S", START_FILL) + self.badge(board.goal, "G", GOAL_FILL)
+        return self.landmark(self.board.start) + self.landmark(self.board.goal)
 
 
 class Sheet:
     """`count` views in a grid under some lines of text, about `pixels` along the longer side."""
 
     def __init__(
-        self, board: Board, focus: list[int], count: int, text: list[str], pixels: int
+        self,
+        board: Board,
+        focus: Iterable[int],
+        count: int,
+        text: list[str],
+        pixels: int,
+        captions: bool = False,
     ) -> None:
         rows, columns = range(board.height), range(board.width)
         if max(board.width, board.height) > LARGEST_WHOLE_SIDE:
@@ -92,13 +99,13 @@ class Sheet:
         across = math.ceil(count / down)
         largest = 56 if count <= 9 else 40 if count <= 16 else 24
         size = max(1, min(largest, pixels // max(across * len(columns), down * len(rows))))
-        caption = LINE_HEIGHT if count > 1 else 0
+        caption = LINE_HEIGHT if captions else 0
         step_x = max(len(columns) * size, 110 if caption else 0) + PADDING
         step_y = len(rows) * size + PADDING + caption
         self._width = max(NARROWEST_SHEET, PADDING + across * step_x)
         per_line = int((self._width - 2 * PADDING) / (0.57 * TEXT_SIZE))
         name = textwrap.shorten(printable(board.name or ""), 200)
-        lines = [line for part in (name, *text) for line in textwrap.wrap(part, per_line)]
+        lines = [line for part in (name, *text) for line in _wrapped(part, per_line)]
         self._heading: list[Shape] = [
             Label((PADDING, PADDING + (n + 0.4) * LINE_HEIGHT), line, TEXT_SIZE, INK, False)
             for n, line in enumerate(lines)
@@ -113,3 +120,7 @@ class Sheet:
 
     def scene(self, shapes: list[Shape]) -> Scene:
         return Scene(self._width, self._height, self._heading + shapes)
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, width // 2 if any(map(is_wide, text)) else width)

@@ -1,8 +1,11 @@
 """A scene as SVG."""
 
+import re
 from html import escape
 
-from satcurl.pictures.scene import Boxes, Disc, Label, Point, Polygon, Scene, Shape, Stroke
+from satcurl.pictures.scene import Boxes, Disc, Label, Point, Polygon, Scene, Shape, Stroke, Tiles
+
+_RUN = re.compile(b"(\\0*+)(\\x01+)")
 
 
 def to_svg(scene: Scene) -> str:
@@ -24,6 +27,10 @@ def _element(shape: Shape) -> str:
         case Boxes(boxes, fill):
             path = "".join(f"M{x:g} {y:g}h{w:g}v{h:g}h{-w:g}z" for x, y, w, h in boxes)
             return f'<path d="{path}" fill="{fill}"/>'
+        case Tiles((x, y), rows, side, colour):
+            path = "".join(f"M0 {top}.5{_runs(row)}" for top, row in enumerate(rows))
+            style = f'stroke="{colour}" stroke-linecap="butt"'
+            return f'<path transform="translate({x:g} {y:g}) scale({side})" {style} d="{path}"/>'
         case Stroke(points, colour, width):
             style = f'fill="none" stroke="{colour}" stroke-width="{width:g}"'
             return f'<polyline points="{_points(points)}" {style}/>'
@@ -40,3 +47,8 @@ def _element(shape: Shape) -> str:
 
 def _points(points: list[Point]) -> str:
     return " ".join(f"{x:g},{y:g}" for x, y in points)
+
+
+def _runs(row: bytes) -> str:
+    """A line of width 1 along each run of ones."""
+    return "".join([f"m{len(gap)} 0h{len(run)}" for gap, run in _RUN.findall(row.rstrip(b"\0"))])

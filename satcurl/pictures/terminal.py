@@ -3,37 +3,41 @@
 import os
 import shutil
 import textwrap
+from collections.abc import Iterable
+from functools import cache
 from typing import TextIO
 
+from satcurl.pictures.figure import Figure
 from satcurl.puzzle.board import BRICK, LEFT, RIGHT, Board
-from satcurl.puzzle.replay import Move, replay
+from satcurl.puzzle.replay import Move
 
 ARROWS = "^>v<"
 LEGEND = "S start, G goal, # brick, - | + path, 3> brick broken by throw 3, heading right"
+STOP_LEGEND = "o, or @ on a brick that it has broken:"
 # A board that does not fit is cut down to the plan and this many cells around it.
 MARGIN = 2
 _COLOURS = {"#": "0", ".": "2", "S": "1;32", "G": "1;32", "-": "36", "|": "36", "+": "36"}
+_COLOURS |= {"o": "1;34", "@": "1;34"}
 _BROKEN = "1;31"
+_BRICK_OR_ICE = bytes(b".#"[kind == BRICK] for kind in range(256))
 
 
-def for_terminal(board: Board, plan: str | None, stream: TextIO) -> str:
+def for_terminal(figure: Figure, stream: TextIO) -> str:
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return as_text(board, plan, shutil.get_terminal_size((100, 24)).columns, colour)
+    return as_text(figure, shutil.get_terminal_size((100, 24)).columns, colour)
 
 
-def as_text(board: Board, plan: str | None, columns: int = 100, colour: bool = False) -> str:
+def as_text(figure: Figure, columns: int = 100, colour: bool = False) -> str:
     """Each throw is numbered on the brick that it breaks: no brick breaks twice, so paths that
     go over the same cells again cannot hide a number."""
-    moves = replay(board, plan).moves if plan else []
-    marks = _marks(board, moves)
+    board, moves = figure.board, figure.moves()
+    marks = _marks(board, moves, figure.stops)
     cell_width = max(2, *map(len, marks.values())) + (len(moves) > 1)
     per_line = max(1, columns // cell_width)
-    rows, cols = range(board.height), range(board.width)
-    if board.width > per_line:
-        cols = window(board, list(marks))[1]
+    shown = range(board.width) if board.width <= per_line else window(board, marks)[1]
 
-    def cell_text(cell: int) -> str:
-        mark = marks.get(cell) or ("#" if board.grid[cell] == BRICK else ".")
+    @cache
+    def cell_text(mark: str) -> str:
         text = (
             mark * cell_width
             if mark == "-"
@@ -45,23 +49,28 @@ def as_text(board: Board, plan: str | None, columns: int = 100, colour: bool = F
         return textwrap.wrap(text, max(columns, 8))
 
     lines = wrapped(printable(board.name or ""))
-    for first in range(0, len(cols), per_line):
-        strip = cols[first : first + per_line]
+    drawing = list(board.grid.translate(_BRICK_OR_ICE).decode())
+    strips: dict[int, list[int]] = {}
+    for cell, mark in marks.items():
+        drawing[cell] = mark
+        strips.setdefault((board.position(cell)[1] - shown.start) // per_line, []).append(cell)
+    for number, marked in sorted(strips.items()):
+        rows, strip = range(board.height), shown[number * per_line : (number + 1) * per_line]
         if len(strip) < board.width:
-            marked = [cell for cell in marks if board.position(cell)[1] in strip]
-            if not marked:
-                continue
             rows = window(board, marked)[0]
             lines += wrapped(describe_window(rows, strip) + ":")
-        lines += ["".join(cell_text(board.cell(r, c)) for c in strip).rstrip() for r in rows]
+        for first in (board.cell(row, strip.start) for row in rows):
+            lines.append("".join(map(cell_text, drawing[first : first + len(strip)])).rstrip())
+    if figure.stops:
+        lines += wrapped(figure.headline) + wrapped(f"{STOP_LEGEND} {figure.stops_meaning}")
     if moves:
         lines += wrapped(" ".join(f"{n}{ARROWS[m.direction]}" for n, m in enumerate(moves, 1)))
         lines += wrapped(LEGEND)
     return "\n".join(lines)
 
 
-def _marks(board: Board, moves: list[Move]) -> dict[int, str]:
-    marks: dict[int, str] = {}
+def _marks(board: Board, moves: list[Move], stops: Iterable[int]) -> dict[int, str]:
+    marks = {cell: "@" if board.grid[cell] == BRICK else "o" for cell in stops}
     for move in moves:
         stroke = "-" if move.direction in (LEFT, RIGHT) else "|"
         offset = board.offsets[move.direction]
@@ -74,7 +83,7 @@ def _marks(board: Board, moves: list[Move]) -> dict[int, str]:
     return marks
 
 
-def window(board: Board, cells: list[int]) -> tuple[range, range]:
+def window(board: Board, cells: Iterable[int]) -> tuple[range, range]:
     """The rows and columns that hold the cells, with a margin."""
     rows, columns = zip(*map(board.position, cells))
     return (

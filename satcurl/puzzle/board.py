@@ -38,6 +38,8 @@ class Board:
     """
 
     __slots__ = ("goal", "grid", "height", "name", "offsets", "start", "width")
+    # Pictures are built on boards, so pictures/display.py supplies this one.
+    to_svg: ClassVar[Callable[["Board"], str]]
 
     def __init__(self, rows: str | Iterable[Any], name: str | None = None) -> None:
         table = [rows] if isinstance(rows, str) else _as_list(rows)
@@ -95,9 +97,7 @@ class Board:
         return f"<Board{name} {self.width} x {self.height}>"
 
     def _repr_svg_(self) -> str:
-        from satcurl.pictures.drawing import plan_svg
-
-        return plan_svg(self)
+        return Board.to_svg(self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Board) and (self.start, self.grid) == (other.start, other.grid)

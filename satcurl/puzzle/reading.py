@@ -10,6 +10,7 @@ import webencodings
 from satcurl.errors import InputError
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.parsing import parse_tables
+from satcurl.runtime.files import note_input
 
 MAX_FILE_MIB = 128
 
@@ -17,7 +18,9 @@ MAX_FILE_MIB = 128
 def read(path: str | os.PathLike[str]) -> list[Board]:
     """All boards of a file, or of standard input for "-". Raises InputError."""
     if path == "-":
+        note_input(0)
         return _read_stream(sys.stdin.buffer, "<stdin>")
+    note_input(path)
     try:
         with Path(path).open("rb") as stream:
             return _read_stream(stream, os.fspath(path))

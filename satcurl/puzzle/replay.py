@@ -27,6 +27,8 @@ class Replay(NamedTuple):
 
 def parse_plan(text: str) -> str:
     """A plan as people type it, such as "r, l, u". Raises InputError."""
+    if not isinstance(text, str):
+        raise InputError(f"a plan is text such as 'RLU', not {text!r}")
     plan = re.sub(r"[\s,]", "", text).upper()
     for number, letter in enumerate(plan, 1):
         if letter not in LETTERS:

@@ -12,8 +12,8 @@ from satcurl.formula.formula import FALSE, TRUE
 from satcurl.puzzle.board import LETTERS, Board
 from satcurl.puzzle.exploring import plans_in_order
 from satcurl.puzzle.replay import replay
-from satcurl.reach import LEVELS
 from satcurl.reach.facts import Reach
+from satcurl.runtime.guard import Tell, guarded
 from satcurl.runtime.limits import Limits
 from satcurl.solving.model import Model
 from satcurl.solving.result import Result
@@ -79,27 +79,35 @@ def shortest_plans(solver: Solver, result: Result, most: int, limits: Limits) ->
     if not result.decided or not result.plan:
         return Listing([], result.decided)
     board, throws, config = result.board, len(result.plan), solver.config
-    found: list[str] = []
-    try:
-        reach = LEVELS[config.prune](board, limits).unroll(throws, throws)
+    seen = {result.plan}
+
+    def search(tell: Tell) -> list[str]:
+        reach = config.pruning(board, limits).unroll(throws, throws)
         with closing(Enumeration(solver, reach, limits)) as enumeration:
             # One plan too many tells a list that is cut short from one that just fits.
-            _collect_first(enumeration, board, found, most + 1)
-    except Stopped as stopped:
-        return Listing(sorted({*found, result.plan})[:most], False, stopped.with_traceback(None))
+            return _first_plans(enumeration, board, most + 1, tell)
+
+    try:
+        trusted = all(plugin.builtin for plugin in config.plugins.values())
+        found = search(seen.add) if trusted else guarded(search, limits, seen.add)
+    except (Stopped, MemoryError) as error:
+        stopped = error if isinstance(error, Stopped) else limits.out_of_memory()
+        return Listing(sorted(seen)[:most], False, stopped.with_traceback(None))
     except CheckFailed as failure:
         raise CheckFailed(failure.cause, board) from None
     _check_for_gaps(result, found, most, CHECK_BUDGETS[config.check], limits)
     return Listing(found[:most], len(found) <= most)
 
 
-def _collect_first(enumeration: Enumeration, board: Board, found: list[str], count: int) -> None:
-    """Keep in `found` the alphabetically first `count` plans seen, until no earlier one is left."""
+def _first_plans(enumeration: Enumeration, board: Board, count: int, tell: Tell) -> list[str]:
+    """Keep the alphabetically first `count` plans seen, until no earlier one is left."""
+    found: list[str] = []
 
     def take(assumption: int = TRUE) -> bool:
         if (plan := enumeration.next_plan(assumption)) is None:
             return False
         _check_plan(board, plan, len(enumeration.choices))
+        tell(plan)
         insort(found, plan)
         del found[count:]
         if len(found) == count:
@@ -108,16 +116,17 @@ def _collect_first(enumeration: Enumeration, board: Board, found: list[str], cou
 
     while len(found) < count:
         if not take():
-            return
+            return found
     # A solver that follows the branching order is done by now. Any other could crawl backwards
     # through all plans, so it is steered a throw at a time. Invariant: the plans that are left
     # agree with the last one in `found` on the throws before t.
     for t, throw in enumerate(enumeration.choices):
         if min(throw) < found[-1][t] and not take():
-            return
+            break
         for letter, way in throw.items():
             while letter < found[-1][t] and take(way):
                 pass
+    return found
 
 
 def _check_plan(board: Board, plan: str, throws: int) -> None:

@@ -1,8 +1,6 @@
 """The answer for one board, and how it was reached."""
 
-import os
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any, Literal
 
 from satcurl.puzzle.board import Board
@@ -43,16 +41,5 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `satcurl solve --json` prints."""
-        values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "board"}
+        values = {f.name: getattr(self, f.name) for f in fields(Result) if f.name != "board"}
         return {"format": JSON_VERSION, "name": self.board.name, **values}
-
-    def draw(self, path: str | os.PathLike[str]) -> None:
-        """Save the board and the plan as .svg, .png or an animated .gif."""
-        from satcurl.pictures.drawing import headline_of, save_plan
-
-        save_plan(self.board, self.plan, headline_of(self), Path(path))
-
-    def _repr_svg_(self) -> str:
-        from satcurl.pictures.drawing import headline_of, plan_svg
-
-        return plan_svg(self.board, self.plan, headline_of(self))

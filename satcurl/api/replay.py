@@ -1,0 +1,17 @@
+"""`satcurl.replay`."""
+
+from typing import Unpack
+
+from satcurl.api.common import BoardLike, Options, PathLike, api_function, as_board, make_config
+from satcurl.questions.verdict import Verdict, judge_plan
+
+
+@api_function
+def replay(
+    board: BoardLike | PathLike, plan: str, max_throws: int | None = 10, **options: Unpack[Options]
+) -> Verdict:
+    """Play a plan such as "RLLULU". The verdict is true if it wins within the throw limit.
+
+    The options are those of `solve`, for the search for a shorter plan.
+    """
+    return judge_plan(as_board(board), plan, make_config(max_throws, options))

@@ -1,0 +1,77 @@
+"""An animation as GIF. Only the part of a frame that changes is drawn and stored."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from satcurl.errors import import_extra
+from satcurl.pictures.raster import PURPOSE, Canvas, Image
+from satcurl.pictures.scene import Animation, Scene, Shape, extremes
+
+# Pillow's `save` takes whole frames and compares them, which costs the whole picture per frame.
+GifImagePlugin, ImageColor = (
+    import_extra(f"PIL.{name}", "draw", PURPOSE) for name in ("GifImagePlugin", "ImageColor")
+)
+Box = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+def to_gif(animation: Animation) -> bytes:
+    palette = _palette(animation)
+    parts: list[bytes] = []
+    for patch, box, milliseconds in _patches(animation):
+        indexed = patch.quantize(palette=palette, dither=Image.Dither.NONE)
+        if not parts:
+            parts += GifImagePlugin.getheader(indexed, info={"loop": 0})[0]
+        # Disposal 1 leaves each patch in place under the next.
+        parts += GifImagePlugin.getdata(indexed, box[:2], duration=milliseconds, disposal=1)
+    return b"".join([*parts, b";"])
+
+
+def _patches(animation: Animation) -> Iterator[tuple[Any, Box, int]]:
+    """For each frame: the pixels that may have changed, their place, and the duration."""
+    scene = animation.background
+    settled, shown = Canvas(scene), Canvas(scene._replace(shapes=[]))
+    before: list[Shape] | None = None
+    for lasting, passing, milliseconds in animation.frames:
+        if before is None:
+            box = 0, 0, scene.width, scene.height
+        else:
+            came = [shape for shape in passing if shape not in before]
+            went = [shape for shape in before if shape not in passing]
+            box = _box_around([*lasting, *came, *went], scene)
+        area = tuple(edge * shown.scale for edge in box)
+        settled.draw(lasting)
+        shown.image.paste(settled.image.crop(area), area)
+        shown.draw(passing)
+        yield shown.image.reduce(shown.scale, area), box, milliseconds
+        before = passing
+
+
+def _box_around(shapes: list[Shape], scene: Scene) -> Box:
+    xs, ys = zip(*([point for shape in shapes for point in extremes(shape)] or [(0, 0)]))
+    (left, right), (top, bottom) = _span(xs, scene.width), _span(ys, scene.height)
+    return left, top, right, bottom
+
+
+def _span(values: Sequence[float], size: int) -> tuple[int, int]:
+    """At least one pixel, inside the picture, with a margin for smoothed edges."""
+    low = min(max(0, math.floor(min(values)) - 1), size - 1)
+    return low, max(low + 1, min(size, math.ceil(max(values)) + 2))
+
+
+def _palette(animation: Animation) -> Any:
+    """One for all frames, so that patches show no seams: each colour, fading to white."""
+    groups = [animation.background.shapes]
+    groups += [frame.lasting + frame.passing for frame in animation.frames]
+    colours = sorted({shape.colour for shapes in groups for shape in shapes})
+    shades = 255 // len(colours)
+    blends = [
+        [round(value + (255 - value) * shade / shades) for value in ImageColor.getrgb(colour)]
+        for colour in colours
+        for shade in range(shades)
+    ]
+    # Pillow matches colours by their top six bits, so a shade too near white would replace it.
+    values = [value for blend in blends if min(blend) < 248 for value in blend]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([255, 255, 255, *values])
+    return palette
