@@ -17,8 +17,12 @@ class UsageError(SatcurlError, ValueError):
     """An option, or a combination of options, cannot work."""
 
 
-class EncodingError(SatcurlError):
-    """An encoding file failed to load or to build its model."""
+class PluginError(SatcurlError):
+    """A plug-in failed to load or to run."""
+
+
+class EncodingError(PluginError):
+    """An encoding failed to load or to build its model."""
 
 
 class CheckFailed(SatcurlError):

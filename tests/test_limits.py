@@ -12,7 +12,6 @@ import pytest
 
 import satcurl
 from satcurl.backends import BACKENDS
-from satcurl.backends.base import wait_within
 from satcurl.errors import Stopped
 from satcurl.runtime.limits import Limits
 from support import DEEP, EXAMPLE, KNOTTY, PIGEONS, is_running, start, wait_until
@@ -93,7 +92,7 @@ def test_the_largest_textbook_model_is_refused_by_default():
 
 def test_a_solver_that_outgrows_the_memory_is_stopped():
     with pytest.raises(Stopped, match="outgrew 1 MiB"):
-        wait_within(Limits(mib=1), lambda seconds: False)
+        Limits(mib=1).check_memory(2 << 20)
 
 
 @pytest.mark.parametrize(

@@ -7,17 +7,34 @@ from satcurl.backends.base import Backend, Settings
 
 
 class Kind(NamedTuple):
+    """A back end and its capabilities, known without importing it."""
+
     module: str
     summary: str
-    incremental: bool = False
+    incremental: bool = False  # keeps what it has learnt from one call to the next
+    objective: bool = False  # its sessions are `Minimizer`s
+    native: bool = False  # takes a model that is written on CP-SAT's own constraints
+    branching: bool = False  # follows `Problem.branching`
+    cnf: bool = True  # takes clauses, so at-most-one is lowered as `Settings.at_most_one` says
+    budget: bool = True  # heeds a budget of conflicts
+    command: bool = False  # runs `Settings.command`
 
 
 BACKENDS = {
-    "cpsat": Kind("cpsat", "OR-Tools CP-SAT, with its own objective; tune it with --param"),
+    "cpsat": Kind(
+        "cpsat",
+        "OR-Tools CP-SAT, with its own objective",
+        objective=True,
+        native=True,
+        branching=True,
+        cnf=False,
+    ),
     "cadical": Kind("pysat", "CaDiCaL 1.9.5 through PySAT (extra: sat)", incremental=True),
     "glucose": Kind("pysat", "Glucose 4.2.1 through PySAT (extra: sat)", incremental=True),
     "kissat": Kind("pysat", "Kissat 4.0.4 through PySAT (extra: sat)"),
-    "external": Kind("external", "Any DIMACS solver, given with --solver-command"),
+    "external": Kind(
+        "external", "Any DIMACS solver, given with --solver-command", budget=False, command=True
+    ),
 }
 
 

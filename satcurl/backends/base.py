@@ -7,10 +7,6 @@ from satcurl.errors import Stopped
 from satcurl.formula.formula import Formula
 from satcurl.runtime.limits import Limits
 
-# How often a waiting parent looks at the limits, and how long before it first looks at memory.
-POLL_SECONDS = 0.1
-MEMORY_POLL_SECONDS = 0.5
-
 
 class Settings(NamedTuple):
     name: str
@@ -25,17 +21,22 @@ class Problem(NamedTuple):
     """A Formula, or a CP-SAT proto whose variable i is literal i + 1 and whose first is TRUE."""
 
     model: Formula | Any
-    branching: list[int]  # literals to try in order, for back ends that take an order
+    branching: list[int]  # literals to try in order; if empty, the solver chooses
     wide: bool = False  # so many positions per step that the order is a poor guide
 
 
 class Answer(NamedTuple):
-    """Without a `solution` and without `stopped`, the problem is proved unsatisfiable."""
+    """The outcome of one call. When minimising, a solution is optimal unless it was cut short."""
 
     solution: Callable[[int], bool] | None
     statistics: Mapping[str, float | str]
     stopped: Stopped | None = None
     bound: int = 0  # on the objective, when minimising
+    spent: bool = False  # the budget of conflicts ran out
+
+    @property
+    def unsatisfiable(self) -> bool:
+        return not (self.solution or self.stopped or self.spent)
 
 
 class Session(Protocol):
@@ -46,15 +47,15 @@ class Session(Protocol):
 
     def add_clause(self, literals: Sequence[int]) -> None: ...
 
-    def solve(self, assumption: int) -> Answer: ...
+    def solve(self, assumption: int, conflicts: int | None = None) -> Answer: ...
 
     def close(self) -> None: ...
 
 
+class Minimizer(Session, Protocol):
+    def minimize(self, literals: Sequence[int], least: int, conflicts: int | None = None) -> Answer:
+        """Minimise `least` plus the number of the literals that are false."""
+
+
 class Backend(Protocol):
     def __call__(self, problem: Problem, limits: Limits) -> Session: ...
-
-
-def wait_within(limits: Limits, finished: Callable[[float], bool]) -> None:
-    """Wait until `finished(seconds)` is true. Raises Stopped at a limit."""
-    limits.wait(finished)

@@ -3,13 +3,13 @@
 import math
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ortools.sat.python import cp_model_helper as helper
 
-from satcurl.backends.base import Answer, Backend, Problem, Session, Settings, wait_within
+from satcurl.backends.base import Answer, Backend, Problem, Settings
 from satcurl.errors import EncodingError, Stopped, UsageError
 from satcurl.formula.cpsat_text import constraint_blocks, reference
 from satcurl.formula.formula import TRUE, Formula
@@ -31,35 +31,46 @@ DEFAULT_PARAMS = {
     "catch_sigint_signal": False,
     "log_to_stdout": False,
 }
-# Without some random decisions, every seed would give the same search.
-WIDE_PARAMS = {"search_branching": "AUTOMATIC_SEARCH", "random_polarity_ratio": 0.01}
-# CP-SAT does not notice a request to stop while it loads a model.
-SECONDS_TO_STOP = 0.3
+# For a problem with no order. Without some random decisions, every seed would search alike.
+FREE_BRANCHING = {"search_branching": "AUTOMATIC_SEARCH", "random_polarity_ratio": 0.01}
 # Starting a thread costs more than solving most small models. They get a first try without one,
 # which ends long before anyone could wait for Ctrl-C or a limit.
-SMALL_FORMULA, FIRST_TRY_CONFLICTS = 5000, 1000
+SMALL_FORMULA, FIRST_TRY_CONFLICTS, FIRST_TRY_SECONDS = 5000, 1000, 1.0
+# CP-SAT does not notice a request to stop while it loads a model. One of more constraints than
+# this takes long to load, and much memory, so it is solved in a child that can be killed.
+LARGE_MODEL, SECONDS_TO_STOP = 100_000, 0.3
 Status = helper.CpSolverStatus
 
 
-def prepare(settings: Settings) -> Backend:
-    narrow, wide = _sessions(settings, {}), _sessions(settings, WIDE_PARAMS)
+class Outcome(NamedTuple):
+    """What satcurl needs of a CpSolverResponse, which cannot be pickled."""
 
-    def start(problem: Problem, limits: Limits) -> Session:
-        sessions = wide if problem.wide and not _has_own_order(problem) else narrow
-        return sessions(problem, limits)
+    status: str
+    values: list[int]
+    objective: float
+    bound: float
+    work: dict[str, float]
+
+
+NO_RESPONSE = Outcome("UNKNOWN", [], 0, 0, {})
+
+
+def prepare(settings: Settings) -> Backend:
+    defaults = {**DEFAULT_PARAMS, "random_seed": settings.seed, "log_search_progress": settings.log}
+    if "num_search_workers" in settings.params:  # the older name; CP-SAT refuses to get both
+        del defaults["num_workers"]
+    ordered, free = (
+        _parameters(*{**defaults, **branching, **settings.params}.items())
+        for branching in ({}, FREE_BRANCHING)
+    )
+    if settings.params:
+        _check_ranges(ordered)
+
+    def start(problem: Problem, limits: Limits) -> CpSatSession:
+        has_order = (problem.branching and not problem.wide) or _has_own_order(problem)
+        return CpSatSession(problem, limits, ordered if has_order else free)
 
     return start
-
-
-def _sessions(settings: Settings, adjustments: Mapping[str, Any]) -> Backend:
-    chosen = {"random_seed": settings.seed, "log_search_progress": settings.log}
-    values = {**DEFAULT_PARAMS, **adjustments, **chosen, **settings.params}
-    parameters, first_try = _parameters(*values.items()), None
-    if settings.params:
-        _check_ranges(parameters)
-    elif not settings.log:
-        first_try = _parameters(*values.items(), ("max_number_of_conflicts", FIRST_TRY_CONFLICTS))
-    return partial(CpSatSession, parameters=parameters, first_try=first_try)
 
 
 def _has_own_order(problem: Problem) -> bool:
@@ -103,61 +114,73 @@ def set_objective(proto: Any, literals: Sequence[int], least: int) -> None:
 
 
 class CpSatSession:
-    def __init__(self, problem: Problem, limits: Limits, parameters: Any, first_try: Any) -> None:
+    def __init__(self, problem: Problem, limits: Limits, parameters: Any) -> None:
         self._limits, self._parameters = limits, parameters
-        small = isinstance(problem.model, Formula) and problem.model.literal_count() < SMALL_FORMULA
-        self._first_try = first_try if small else None
+        model = problem.model
+        self._small = isinstance(model, Formula) and model.literal_count() < SMALL_FORMULA
         self._proto = proto = load(problem, limits)
         self.variables, self.constraints = len(proto.variables), len(proto.constraints)
 
     def add_clause(self, literals: Sequence[int]) -> None:
         self._proto.constraints.add().bool_or.literals.extend(list(map(reference, literals)))
 
-    def minimize(self, literals: Sequence[int], least: int) -> Answer:
+    def minimize(self, literals: Sequence[int], least: int, conflicts: int | None = None) -> Answer:
         set_objective(self._proto, literals, least)
-        return self.solve(TRUE)
+        return self.solve(TRUE, conflicts)
 
-    def solve(self, assumption: int) -> Answer:
+    def solve(self, assumption: int, conflicts: int | None = None) -> Answer:
         self._proto.assumptions.clear()
         if assumption != TRUE:
             self._proto.assumptions.append(reference(assumption))
-        response, stopped = self._first_try and _solver(self._first_try).solve(self._proto), None
-        if response is None or response.status in (Status.UNKNOWN, Status.FEASIBLE):
-            response, stopped = self._run()
-        if response is None:
-            return Answer(None, {}, stopped)
-        status = response.status
-        if status == Status.MODEL_INVALID:
-            raise EncodingError(f"CP-SAT rejects the model: {response.solution_info[:300]}")
-        statistics = {
-            "branching": self._parameters.search_branching.name,
-            "conflicts": response.num_conflicts,
-            "decisions": response.num_branches,
-            "propagations": response.num_binary_propagations + response.num_integer_propagations,
-            "deterministic_time": response.deterministic_time,
-        }
-        if status == Status.INFEASIBLE:
+        parameters = self._parameters
+        budgeted = conflicts is not None and conflicts < parameters.max_number_of_conflicts
+        if budgeted:
+            parameters = _changed(parameters, max_number_of_conflicts=conflicts)
+        outcome, stopped = self._search(parameters)
+        statistics = {"branching": parameters.search_branching.name, **outcome.work}
+        if outcome.status == "INFEASIBLE":
             return Answer(None, statistics)
         # A gap limit can end a search as OPTIMAL, so only the bound counts as proof.
-        bound = response.best_objective_bound
-        proved = status == Status.OPTIMAL and bound >= response.objective_value
-        stopped = (
-            None if proved else stopped or Stopped("time", "a CP-SAT parameter ended the search")
-        )
-        solution = None if status == Status.UNKNOWN else partial(_value, response)
-        return Answer(
-            solution, statistics, stopped, math.ceil(bound) if math.isfinite(bound) else 0
-        )
+        proved = outcome.status == "OPTIMAL" and outcome.bound >= outcome.objective
+        spent = budgeted and not (proved or stopped)
+        if not (spent or stopped):
+            stopped = Stopped("time", "a CP-SAT parameter ended the search")
+        solution = None if outcome.status == "UNKNOWN" else partial(_value, outcome.values)
+        bound = math.ceil(outcome.bound) if math.isfinite(outcome.bound) else 0
+        return Answer(solution, statistics, None if proved else stopped, bound, spent)
 
     def close(self) -> None:
         self._proto = None
 
-    def _run(self) -> tuple[Any, Stopped | None]:
-        """Solve in a thread, so that this one can heed Ctrl-C and the limits."""
-        solver = _solver(self._parameters)
-        if self._parameters.log_search_progress:
-            solver.add_log_callback(partial(print, file=sys.stderr))
-        proto, responses = self._proto, []
+    def _search(self, parameters: Any) -> tuple[Outcome, Stopped | None]:
+        if self.constraints > LARGE_MODEL:
+            from satcurl.runtime.children import call
+
+            try:
+                return call(partial(self._in_thread, parameters), self._limits, SECONDS_TO_STOP)
+            except Stopped as limit:
+                return NO_RESPONSE, limit
+        if not self._small:
+            return self._in_thread(parameters)
+        brief = _changed(
+            parameters,
+            max_number_of_conflicts=min(FIRST_TRY_CONFLICTS, parameters.max_number_of_conflicts),
+            max_time_in_seconds=min(FIRST_TRY_SECONDS, parameters.max_time_in_seconds),
+        )
+        first = _outcome(_solver(brief).solve(self._proto))
+        if (
+            first.status in ("OPTIMAL", "INFEASIBLE")
+            or (first.status == "FEASIBLE" and parameters.stop_after_first_solution)
+            or parameters.max_number_of_conflicts <= first.work["conflicts"]
+        ):
+            return first, None
+        second, stopped = self._in_thread(parameters)
+        work = {name: count + second.work.get(name, 0) for name, count in first.work.items()}
+        return (first if second.status == "UNKNOWN" else second)._replace(work=work), stopped
+
+    def _in_thread(self, parameters: Any) -> tuple[Outcome, Stopped | None]:
+        """Solve in another thread, so that this one can heed Ctrl-C and the limits."""
+        solver, proto, responses = _solver(parameters), self._proto, []
 
         def work() -> None:
             try:
@@ -174,9 +197,9 @@ class CpSatSession:
         stopped = None
         try:
             thread.start()
-            wait_within(self._limits, finished)
+            self._limits.wait(finished)
         except Stopped as limit:
-            stopped = limit
+            stopped = limit.with_traceback(None)
             solver.stop_search()
             finished(SECONDS_TO_STOP)
         except BaseException:
@@ -184,17 +207,40 @@ class CpSatSession:
             raise
         if responses and isinstance(responses[0], Exception):
             raise responses[0]
-        return (responses[0] if responses else None), stopped
+        return (_outcome(responses[0]) if responses else NO_RESPONSE), stopped
 
 
 def _solver(parameters: Any) -> Any:
     solver = helper.SolveWrapper()
     solver.set_parameters(parameters)
+    if parameters.log_search_progress:
+        solver.add_log_callback(partial(print, file=sys.stderr))
     return solver
 
 
-def _value(response: Any, literal: int) -> bool:
-    return bool(response.solution[abs(literal) - 1]) == (literal > 0)
+def _outcome(response: Any) -> Outcome:
+    if response.status == Status.MODEL_INVALID:
+        raise EncodingError(f"CP-SAT rejects the model: {response.solution_info[:300]}")
+    work = {
+        "conflicts": response.num_conflicts,
+        "decisions": response.num_branches,
+        "propagations": response.num_binary_propagations + response.num_integer_propagations,
+        "deterministic_time": response.deterministic_time,
+    }
+    objective, bound = response.objective_value, response.best_objective_bound
+    return Outcome(response.status.name, list(response.solution), objective, bound, work)
+
+
+def _value(values: list[int], literal: int) -> bool:
+    return bool(values[abs(literal) - 1]) == (literal > 0)
+
+
+def _changed(parameters: Any, **values: Any) -> Any:
+    changed = helper.SatParameters()
+    changed.copy_from(parameters)
+    for name, value in values.items():
+        setattr(changed, name, value)
+    return changed
 
 
 def _parameters(*values: tuple[str, Any]) -> Any:
@@ -235,9 +281,7 @@ def _set(parameters: Any, name: str, text: str) -> None:
 
 def _check_ranges(parameters: Any) -> None:
     """CP-SAT validates its parameters only when it solves."""
-    quiet = helper.SatParameters()
-    quiet.copy_from(parameters)
-    quiet.log_search_progress = False
+    quiet = _changed(parameters, log_search_progress=False)
     response = _solver(quiet).solve(helper.CpModelProto())
     if response.status == Status.MODEL_INVALID:
         raise UsageError(f"CP-SAT rejects its parameters: {response.solution_info}")

@@ -1,34 +1,60 @@
-"""Any program that reads a DIMACS file and answers as in the SAT Competition."""
+"""Any program that solves a DIMACS file."""
 
 import shlex
 import shutil
-import subprocess
 import sys
-import tempfile
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from satcurl.backends.base import Answer, Backend, Problem, Settings, wait_within
+from satcurl.backends.base import Answer, Backend, Problem, Settings
 from satcurl.backends.sat import SatSession, solution_from
+from satcurl.backends.solver_output import Claim, read_claim
 from satcurl.errors import Stopped, UsageError
-from satcurl.runtime.limits import Limits
-from satcurl.runtime.processes import kill_descendants
+from satcurl.formula.formula import FALSE, split_rows
+from satcurl.runtime.commands import run_command
+from satcurl.runtime.files import note_input
+from satcurl.runtime.limits import MIB, Limits
+from satcurl.runtime.process import Ended, how_it_ended
+from satcurl.runtime.scratch import scratch_folder
 
 DEFAULT_COMMAND = "cadical"
-SATISFIABLE, UNSATISFIABLE = 10, 20
+FORMULA, RESULT, SEED = "{}", "{result}", "{seed}"
+MOST_OUTPUT = 256 * MIB
 
 
 def prepare(settings: Settings) -> Backend:
     try:
-        command = shlex.split(settings.command or DEFAULT_COMMAND)
+        words = shlex.split(settings.command or DEFAULT_COMMAND)
     except ValueError as error:
         raise UsageError(f"--solver-command cannot be split into words: {error}") from None
-    if not command or not shutil.which(command[0]):
+    if not words or not (program := shutil.which(words[0])):
         raise UsageError(
-            f"the external solver {' '.join(command[:1])!r} is not a program on PATH; name one "
+            f"the external solver {' '.join(words[:1])!r} is not a program on PATH; name one "
             "with --solver-command, or choose the back end cpsat, cadical, glucose or kissat"
         )
-    return partial(ExternalSession, settings=settings, command=command)
+    for file in (program, *words[1:]):
+        note_input(file)
+    return partial(ExternalSession, settings=settings, command=_completed(words, settings))
+
+
+def _completed(words: list[str], settings: Settings) -> list[str]:
+    """The command, with its options and with places for its files."""
+    minisat = Path(words[0]).name.startswith("minisat")
+    if not _mentions(words, FORMULA):
+        words = [*words, FORMULA]
+    if minisat and FORMULA in words[-1] and not _mentions(words, RESULT):
+        words = [*words, RESULT]
+    if settings.params and FORMULA not in words:
+        raise UsageError("--param goes before a lone {} in --solver-command, and there is none")
+    for name, value in settings.params.items():
+        text = str(value).lower() if isinstance(value, bool) else value
+        words.insert(words.index(FORMULA), f"{'-' if minisat else '--'}{name}={text}")
+    return [word.replace(SEED, str(settings.seed)) for word in words]
+
+
+def _mentions(words: list[str], place: str) -> bool:
+    return any(place in word for word in words)
 
 
 class ExternalSession(SatSession):
@@ -38,57 +64,66 @@ class ExternalSession(SatSession):
         super().__init__(problem, limits, settings)
         self._command = command
 
-    def solve(self, assumption: int) -> Answer:
-        with tempfile.TemporaryDirectory(prefix="satcurl-") as folder:
-            path = Path(folder, "formula.cnf")
-            try:
-                with path.open("w") as file:
-                    clauses = self._cnf.rows.count(0) + 1
-                    file.write(f"p cnf {self.variables} {clauses}\n{assumption} 0\n")
-                    for block in self._cnf.lines():
-                        self._limits.check_time()
-                        file.write(block)
-                return self._answer(*self._run(path))
-            except OSError as error:
-                return Answer(None, {}, Stopped("crash", f"cannot run the solver: {error}"))
-            except Stopped as stopped:
-                return Answer(None, {}, stopped)
+    def add_clause(self, literals: Sequence[int]) -> None:
+        self._cnf.rows += [*(literals or [FALSE]), 0]
 
-    def _run(self, path: Path) -> tuple[int, str]:
-        words = [word.replace("{}", str(path)) for word in self._command]
-        if words == self._command:
-            words.append(str(path))
-        printed: list[bytes] = []
+    def solve(self, assumption: int, conflicts: int | None = None) -> Answer:
+        try:
+            with scratch_folder() as folder:
+                formula = folder / "formula.cnf"
+                self._write(formula, assumption)
+                claim, ended = self._run(formula, self._command)
+                if claim.lacks_a_model() and not _mentions(self._command, RESULT):
+                    # MiniSat's family gives its model only to a file that follows the formula.
+                    claim, ended = self._run(formula, [*self._command, RESULT])
+                    if claim.model:
+                        self._command.append(RESULT)
+                    claim.verdicts.add("sat")
+            return Answer(self._solution(claim, ended, assumption), {})
+        except OSError as error:
+            return Answer(None, {}, Stopped("crash", f"cannot run the solver: {error}"))
+        except Stopped as stopped:
+            return Answer(None, {}, stopped)
 
-        def finished(seconds: float) -> bool:
-            try:
-                printed.append(solver.communicate(timeout=seconds)[0])
-            except subprocess.TimeoutExpired:
-                return False
-            return True
+    def _write(self, path: Path, assumption: int) -> None:
+        with path.open("w") as file:
+            file.write(f"p cnf {self.variables} {self._cnf.rows.count(0) + 1}\n{assumption} 0\n")
+            for block in self._cnf.lines():
+                self._limits.check_time()
+                file.write(block)
 
-        with subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as solver:
-            try:
-                wait_within(self._limits, finished)
-            finally:
-                if solver.poll() is None:
-                    kill_descendants(solver.pid)
-                    solver.kill()
-        return solver.returncode, printed[0].decode(errors="replace")
-
-    def _answer(self, code: int, output: str) -> Answer:
+    def _run(self, formula: Path, command: list[str]) -> tuple[Claim, Ended]:
+        result = formula.with_name("result")
+        words = [w.replace(FORMULA, str(formula)).replace(RESULT, str(result)) for w in command]
+        ended = run_command(words, self._limits, most_output=MOST_OUTPUT)
+        output = ended.output.decode(errors="replace")
         if self._settings.log:
-            sys.stderr.write(output)
-        lines = [line.split() for line in output.splitlines()]
-        values = [word for line in lines if line[:1] == ["v"] for word in line[1:]]
-        # A solver that exits with 0 and says nothing has proved nothing.
-        if ["s", "UNSATISFIABLE"] in lines and code in (0, UNSATISFIABLE):
-            return Answer(None, {})
-        if ["s", "SATISFIABLE"] in lines and code in (0, SATISFIABLE) and values[-1:] == ["0"]:
-            literals = [int(word) for word in values if word.removeprefix("-").isdecimal()]
-            return Answer(solution_from(literals), {})
-        raise Stopped(
-            "crash",
-            f"{self._command[0]} exited with {code} and gave no answer; it must print "
-            "'s UNSATISFIABLE', or 's SATISFIABLE' and 'v' lines",
-        )
+            print(output + ended.errors, file=sys.stderr)
+        if ended.stopped:
+            raise ended.stopped
+        written = result.read_text(errors="replace") if result.exists() else ""
+        return read_claim(output, written, ended.code), ended
+
+    def _solution(
+        self, claim: Claim, ended: Ended, assumption: int
+    ) -> Callable[[int], bool] | None:
+        """A model speaks for itself. "Unsatisfiable" holds only if nothing speaks against it."""
+        name = self._command[0]
+        if claim.model:
+            holds = solution_from(claim.model)
+            clauses = split_rows([assumption, 0, *self._cnf.rows])
+            if (claim.verdicts == {"sat"} and claim.closed) or all(
+                any(map(holds, clause)) for clause in clauses
+            ):
+                return holds
+            fault = "gave values that do not satisfy the formula"
+        elif claim.verdicts == {"unsat"} and claim.stated and not ended.truncated:
+            return None
+        elif claim.verdicts - {"failed"} == {"unknown"}:
+            raise Stopped("time", f"{name} gave up without an answer")
+        elif {"sat", "unsat"} <= claim.verdicts:
+            fault = "said both satisfiable and unsatisfiable"
+        else:
+            fault = "gave no answer ('s UNSATISFIABLE', or 's SATISFIABLE' and 'v' lines)"
+        report = f"{name} ended with {how_it_ended(ended.code)} and {fault}"
+        raise Stopped("crash", ": ".join([report, *ended.errors.splitlines()[-1:]]))

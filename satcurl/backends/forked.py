@@ -6,7 +6,6 @@ from contextlib import closing
 from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
 
-from satcurl.backends.base import wait_within
 from satcurl.errors import Stopped
 from satcurl.runtime.limits import Limits
 from satcurl.runtime.processes import become_worker
@@ -33,7 +32,7 @@ class Forked(Generic[Reply]):
         """Raises Stopped at a limit, or if the child dies."""
         try:
             self._pipe.send(arguments)
-            wait_within(limits, self._pipe.poll)
+            limits.wait(self._pipe.poll)
             reply: Reply = self._pipe.recv()
             return reply
         except (EOFError, ConnectionError):

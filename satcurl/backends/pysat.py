@@ -5,49 +5,81 @@ so that millisecond runs pay for no fork. All other work is done in a child that
 """
 
 import signal
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+from satcurl.backends import BACKENDS
 from satcurl.backends.base import Answer, Backend, Problem, Settings
-from satcurl.backends.forked import Forked
+from satcurl.backends.pysat_options import cadical_options, glucose_options, kissat_options
 from satcurl.backends.sat import SatSession, solution_from
 from satcurl.errors import Stopped, import_extra
-from satcurl.formula.formula import in_blocks, split_rows
+from satcurl.formula.formula import FALSE, in_blocks, split_rows
+from satcurl.runtime.children import Child
 from satcurl.runtime.limits import Limits
 
-SOLVERS = {"cadical": "Cadical195", "glucose": "Glucose42", "kissat": "Kissat404"}
+SOLVERS = {
+    "cadical": ("Cadical195", cadical_options),
+    "glucose": ("Glucose42", glucose_options),
+    "kissat": ("Kissat404", kissat_options),
+}
 SMALL_FORMULA = 100_000  # literals
 FIRST_TRY_CONFLICTS = 1000
-# Satisfiable or not (None if the budget ran out), the model, and the counters so far.
-Reply = tuple[bool | None, list[int], dict[str, int]]
+
+
+class Reply(NamedTuple):
+    satisfiable: bool | None  # None if the budget ran out
+    model: list[int]
+    counters: dict[str, int]  # since the solver was made
 
 
 def prepare(settings: Settings) -> Backend:
     solvers = import_extra("pysat.solvers", "sat", f"the {settings.name} back end")
-    return partial(PySatSession, settings=settings, make=getattr(solvers, SOLVERS[settings.name]))
+    name, options_from = SOLVERS[settings.name]
+    options = options_from(settings.seed, settings.params)
+
+    def make() -> Any:
+        solver = getattr(solvers, name)()
+        for option, value in options.items():
+            solver.configure({option: value})  # Glucose heeds only one per call
+        return solver
+
+    return partial(PySatSession, settings=settings, make=make)
 
 
 class PySatSession(SatSession):
-    def __init__(self, problem: Problem, limits: Limits, settings: Settings, make: Any) -> None:
+    def __init__(
+        self, problem: Problem, limits: Limits, settings: Settings, make: Callable[[], Any]
+    ) -> None:
         super().__init__(problem, limits, settings)
-        self._make = make
-        self._solver: Any = None
-        self._child: Forked[Reply] | None = None
+        self._make, self._incremental = make, BACKENDS[settings.name].incremental
+        self._child: Child[Reply] | None = None
         self._counted: dict[str, int] = {}
-        self._load(limits)
-        self._passed_on = len(self._cnf.rows)
+        self._added: list[int] = []  # clauses that the solver has yet to get
+        self._solver = self._loaded()
 
-    def solve(self, assumption: int) -> Answer:
+    def add_clause(self, literals: Sequence[int]) -> None:
+        self._added += [*(literals or [FALSE]), 0]
+
+    def solve(self, assumption: int, conflicts: int | None = None) -> Answer:
         self._limits.check_time()
+        reply, stopped = Reply(None, [], self._counted), None
         try:
-            satisfiable, model, counters = self._reply(assumption)
-        except Stopped as stopped:
-            return Answer(None, {}, stopped)
-        statistics: dict[str, float] = {
-            name: count - self._counted.get(name, 0) for name, count in counters.items()
-        }
-        self._counted = counters
-        return Answer(solution_from(model) if satisfiable else None, statistics)
+            if self._child is None and len(self._cnf.rows) < SMALL_FORMULA:
+                tried = min(
+                    FIRST_TRY_CONFLICTS, FIRST_TRY_CONFLICTS if conflicts is None else conflicts
+                )
+                reply = self._in_this_process(assumption, tried)
+                conflicts = None if conflicts is None else conflicts - tried
+            if reply.satisfiable is None and conflicts != 0:
+                self._child = self._child or Child(self._run)
+                reply = self._child.call(self._limits, self._take_added(), assumption, conflicts)
+        except Stopped as limit:
+            stopped = limit
+        work = {name: count - self._counted.get(name, 0) for name, count in reply.counters.items()}
+        self._counted = reply.counters
+        solution = solution_from(reply.model) if reply.satisfiable else None
+        return Answer(solution, work, stopped, spent=reply.satisfiable is None and not stopped)
 
     def close(self) -> None:
         if self._child:
@@ -56,47 +88,39 @@ class PySatSession(SatSession):
             self._solver.delete()
         super().close()
 
-    def _load(self, limits: Limits) -> None:
-        self._solver = self._make()
+    def _loaded(self) -> Any:
+        solver = self._make()
         for block in in_blocks(self._cnf.rows):
-            limits.check_time()
+            self._limits.check_time()
             for clause in split_rows(block):
-                self._solver.add_clause(clause)
+                solver.add_clause(clause)
+        return solver
 
-    def _reply(self, assumption: int) -> Reply:
-        rows = self._cnf.rows
-        added = rows[self._passed_on :]
-        del rows[self._passed_on :]
-        if self._child is None and len(rows) < SMALL_FORMULA:
-            # PySAT's own handler would jump out of the solver and not restore Python's.
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            try:
-                reply = self._run(added, assumption, FIRST_TRY_CONFLICTS)
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, before)
-            if reply[0] is not None:
-                return reply
-            added = []
-        self._child = self._child or Forked(self._run)
-        return self._child.call(self._limits, added, assumption, None)
+    def _take_added(self) -> list[int]:
+        added, self._added = self._added, []
+        return added
+
+    def _in_this_process(self, assumption: int, conflicts: int) -> Reply:
+        # PySAT's own handler would jump out of the solver and not restore Python's.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return self._run(self._take_added(), assumption, conflicts)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def _run(self, added: list[int], assumption: int, conflicts: int | None) -> Reply:
-        if self._solver is None:
-            self._load(Limits())
-        solver, assumptions = self._solver, [assumption]
+        solver, assumptions = self._solver or self._loaded(), [assumption]
         self._cnf.rows += added
-        self._passed_on = len(self._cnf.rows)
         for clause in split_rows(added):
             solver.add_clause(clause)
-        one_shot = self._settings.name == "kissat"
-        if one_shot:
-            # Kissat ignores assumptions and solves only once.
+        if not self._incremental:
+            # Kissat ignores assumptions, solves only once and reports no counters.
             solver.add_clause([assumptions.pop()])
             self._solver = None
         if conflicts is None:
             satisfiable = solver.solve(assumptions)
         else:
-            solver.conf_budget(conflicts)
+            solver.conf_budget(max(1, conflicts))  # 0 would mean no budget
             satisfiable = solver.solve_limited(assumptions)
         model = solver.get_model() if satisfiable else []
-        return satisfiable, model, {} if one_shot else solver.accum_stats()
+        return Reply(satisfiable, model, solver.accum_stats() if self._incremental else {})

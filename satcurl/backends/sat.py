@@ -1,13 +1,14 @@
 """What the SAT back ends share: the CNF, and a solution as a function of literals."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable
 
 from satcurl.backends.base import Problem, Settings
 from satcurl.formula.cnf import Cnf
-from satcurl.formula.formula import FALSE, split_rows
+from satcurl.formula.formula import in_blocks
 from satcurl.runtime.limits import Limits
+
+BLOCKS_TO_SHUFFLE = 64
 
 
 class SatSession:
@@ -16,16 +17,23 @@ class SatSession:
         self._cnf = cnf = Cnf(problem.model, settings.at_most_one, limits)
         self.variables, self.constraints = cnf.variable_count, cnf.clause_count
         if settings.seed:
-            # The one source of variation that works on every SAT solver.
-            clauses = [[*clause, 0] for clause in split_rows(cnf.rows)]
-            random.Random(settings.seed).shuffle(clauses)
-            cnf.rows = list(chain.from_iterable(clauses))
-
-    def add_clause(self, literals: Sequence[int]) -> None:
-        self._cnf.rows += [*(literals or [FALSE]), 0]
+            cnf.rows = _reordered(cnf.rows, settings.seed)
 
     def close(self) -> None:
         self._cnf.rows = []
+
+
+def _reordered(rows: list[int], seed: int) -> list[int]:
+    """Vary any solver's search at the cost of one copy.
+
+    Kissat takes no seed through PySAT, and the others draw on theirs only late in a search.
+    """
+    blocks = list(in_blocks(rows, len(rows) // BLOCKS_TO_SHUFFLE))
+    random.Random(seed).shuffle(blocks)
+    rows = []
+    for block in blocks:
+        rows += block
+    return rows
 
 
 def solution_from(model: Iterable[int]) -> Callable[[int], bool]:

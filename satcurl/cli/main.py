@@ -18,6 +18,7 @@ from satcurl.version import __version__
 # Each is a module with EXAMPLES, add_arguments(parser) and run(args).
 COMMANDS = {
     "solve": "print the fewest throws for each board",
+    "replay": "say whether your own plan wins, and whether it is shortest",
     "draw": "draw a board and its plan as SVG, PNG or GIF",
     "list": "show the encodings, back ends, strategies and pruning levels",
     "crosscheck": "test an encoding against the oracle and shrink any counterexample",

@@ -11,6 +11,7 @@ from satcurl.runtime.machine import usable_cores
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+Outcome = tuple[list[Value], SatcurlError | None]
 LARGEST_CHUNK = 32
 
 
@@ -38,9 +39,7 @@ def _in_children(
     from satcurl.runtime.children import Child
     from satcurl.runtime.process import receive
 
-    Outcome = tuple[list[Value], SatcurlError | None]
-
-    def run_chunk(first: int) -> Outcome:
+    def run_chunk(first: int) -> Outcome[Value]:
         """An error comes after the values before it, so that none of them is lost."""
         keep_to_share(share)
         values: list[Value] = []
@@ -55,10 +54,10 @@ def _in_children(
     size = max(1, min(LARGEST_CHUNK, len(items) // (32 * jobs)))
     chunks = range(0, len(items), size)
     waiting = deque(chunks)
-    finished: dict[int, Outcome] = {}
+    finished: dict[int, Outcome[Value]] = {}
     with ExitStack() as stack:
         idle = [stack.enter_context(Child(run_chunk)) for _ in range(jobs)]
-        busy: dict[Child[Outcome], int] = {}
+        busy: dict[Child[Outcome[Value]], int] = {}
         for first in chunks:
             while first not in finished:
                 while idle and waiting:

@@ -70,7 +70,8 @@ class Process:
         self._next_look = time.monotonic() + 2 * POLL_SECONDS
         self.sinks: dict[int, Sink] = {}
         self.usage: Usage | None = None
-        parent, pipes = os.getpid(), []
+        parent = os.getpid()
+        pipes: list[int] = []
 
         def keep() -> None:
             for pipe in self.sinks:
