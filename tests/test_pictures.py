@@ -3,9 +3,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops
 
 import satcurl
+from satcurl.pictures import gif
+from satcurl.pictures.figure import Figure
+from satcurl.pictures.plans import plan_animation
+from satcurl.pictures.raster import Canvas
+from satcurl.pictures.scene import Label, Scene
 from satcurl.pictures.terminal import as_text
 from support import DEEP, EXAMPLE, KNOTTY, board
 
@@ -29,13 +34,12 @@ def test_show(cli):
 @pytest.mark.parametrize("columns", [20, 80, 400])
 def test_every_broken_brick_shows_at_any_width(each, columns):
     plan = satcurl.solve(each, None).plan
-    text = as_text(each, plan, columns)
+    text = as_text(Figure(each, plan), columns)
     assert text.isascii() and max(map(len, text.splitlines())) <= columns
     numbers = re.findall(r"(\d+)[\^>v<]", text.partition("S start")[0])
     assert sorted(map(int, numbers)) == sorted([*range(1, len(plan)), *range(1, len(plan) + 1)])
-    assert (
-        re.sub(r" *\n", "\n", re.sub(r"\x1b\[.*?m", "", as_text(each, plan, columns, True))) == text
-    )
+    coloured = as_text(Figure(each, plan), columns, True)
+    assert re.sub(r" *\n", "\n", re.sub(r"\x1b\[.*?m", "", coloured)) == text
 
 
 @pytest.mark.parametrize("each", [KNOTTY, DEEP], ids=["knotty", "deep"])
@@ -52,7 +56,7 @@ def test_a_game_that_doubles_back_gets_panels():
 def test_a_name_stays_text():
     named = satcurl.Board("S.G", name="<script>&\x1b[31m\x00")
     assert texts(named._repr_svg_())[0] == "<script>& [31m"
-    assert "\x1b" not in as_text(named, "R")
+    assert "\x1b" not in as_text(Figure(named, "R"))
 
 
 def test_png_and_gif(cli):
@@ -61,6 +65,44 @@ def test_png_and_gif(cli):
         assert (still.format, moving.format) == ("PNG", "GIF")
         assert len(still.getcolors(10**6)) > 20
         assert moving.n_frames == 1 + 4 * 6
+
+
+@pytest.mark.parametrize("each", [KNOTTY, DEEP], ids=["large cells", "small cells"])
+def test_a_gif_of_patches_shows_what_whole_frames_would(each):
+    result = satcurl.solve(each, None)
+    result.draw("p.gif")
+    scene, frames = plan_animation(result.figure())
+    with Image.open("p.gif") as moving:
+        assert moving.n_frames == len(frames)
+        for number in (0, 1, len(frames) // 2, len(frames) - 1):
+            lasting = [shape for frame in frames[: number + 1] for shape in frame.lasting]
+            whole = Canvas(scene._replace(shapes=scene.shapes + lasting + frames[number].passing))
+            moving.seek(number)
+            error = ImageChops.difference(moving.convert("RGB"), whole.image.reduce(whole.scale))
+            assert error.convert("L").getextrema()[1] < 40  # the palette's rounding
+
+
+def test_the_work_for_a_gif_is_linear_in_the_throws():
+    def work(throws):
+        animation = plan_animation(Figure(board("S." + "#" * (throws - 1) + "G"), "R" * throws))
+        shapes = sum(len(frame.lasting + frame.passing) for frame in animation.frames)
+        return shapes, sum(patch.width * patch.height for patch, _, _ in gif._patches(animation))
+
+    assert all(long < 11 * short for short, long in zip(work(100), work(1000)))
+
+
+def test_a_stone_may_slide_out_of_the_picture():
+    satcurl.replay("S.G", "L").draw("p.gif")
+    with Image.open("p.gif") as moving:
+        moving.seek(4)
+        assert moving.convert("RGB").getpixel((moving.width - 1, 0)) == (255, 255, 255)
+
+
+@pytest.mark.parametrize("letters", ["üö", "łź", "Дж", "盤面", "한국"])
+def test_letters_are_not_drawn_as_boxes(letters):
+    scenes = [Scene(30, 30, [Label((5, 15), each, 14, "#000000", False)]) for each in letters]
+    first, second = (Canvas(scene).image for scene in scenes)
+    assert first.tobytes() != second.tobytes()
 
 
 def test_a_given_plan_and_an_illegal_one(cli, write):
@@ -77,7 +119,7 @@ def test_a_given_plan_and_an_illegal_one(cli, write):
 def test_a_board_without_a_plan(cli):
     for suffix in ("svg", "png", "gif"):
         assert cli("draw", "-", "-o", f"p.{suffix}", stdin="S#G").code == 0
-    assert "No plan wins within 10 throws" in texts(Path("p.svg").read_text())
+    assert "No number of throws wins" in texts(Path("p.svg").read_text())
 
 
 def test_pruning_has_a_view_per_step(cli):
@@ -87,6 +129,18 @@ def test_pruning_has_a_view_per_step(cli):
     assert cli("draw", EXAMPLE, "--pruning", "-o", "p.gif").code == 0
     with Image.open("p.gif") as moving:
         assert moving.n_frames == 6
+
+
+def test_a_users_pruning_can_be_drawn(cli, write):
+    rule = "from satcurl.reach import LEVELS\nprune = lambda b, limits: LEVELS['none'](b, limits)"
+    mine = ["--prune", write("mine.py", rule), "--time-limit", 60]
+    assert cli("draw", EXAMPLE, "--pruning", *mine, "-o", "p.svg").code == 0
+    assert "throw 6: 53 cells" in texts(Path("p.svg").read_text())
+
+
+def test_a_picture_never_replaces_its_board(cli, write):
+    assert cli("draw", write("b.svg", "S.G"), "-o", "b.svg").code == 2
+    assert Path("b.svg").read_text() == "S.G"
 
 
 def test_a_huge_board_is_cut_down_to_its_plan():

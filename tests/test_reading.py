@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from satcurl import InputError, parse, read
+from satcurl import Board, InputError, parse, read
 from satcurl.puzzle import reading
 from satcurl.puzzle.writing import contest_text
 from support import board, random_boards
@@ -136,6 +136,57 @@ def test_readings_that_the_rules_settle(text, drawings):
 def test_a_fault_is_named_with_its_file_and_line(text, line, cause):
     with pytest.raises(InputError, match=rf"^b\.txt, line {line}: .*{cause}"):
         parse(text, "b.txt")
+
+
+@pytest.mark.parametrize("value", ["NaN", "NULL", "None", "FALSE", "#VALUE!", "#DIV/0!", "<NA>"])
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+@pytest.mark.parametrize("count", [1, 3, 4])
+def test_a_row_of_missing_values_is_never_a_title(value, separator, count):
+    rows = ["0 0 0 3", "2 0 0 1"]
+    for before in (0, 1, 2):
+        bad = " ".join([value] * count + ["0"] * (4 - count))
+        text = "\n".join([*rows[:before], bad, *rows[before:]]).replace(" ", separator)
+        with pytest.raises(InputError, match=f"line {before + 1}: unknown cell '{value}'"):
+            parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cell"),
+    [
+        ("oo#o\nS...\n.G..", 1, "o"),
+        ("Stage 1\no#o#o\n\nS...\n.G..", 2, "o"),
+        ("S...\n.G..\nxxxx", 3, "x"),
+        ("□□■\nS.G", 1, "□"),
+        ("rock,ice,1\n2,0,3", 1, "rock"),
+        ("ice ice rock\n2 0 3", 1, "ice"),
+        ("NaN,,\n2,0,3", 1, "NaN"),
+        ("3 2\nNaN 0 1\n2 0 3", 2, "NaN"),
+    ],
+)
+def test_a_line_in_the_shape_of_a_row_is_never_a_title(text, line, cell):
+    with pytest.raises(InputError, match=f"line {line}: unknown cell '{cell}'"):
+        parse(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Map\nS.G",
+        "Q1a:\nS.G",
+        "問題1\nS.G",
+        "Round 1 final\n2 0 3",
+        "A,B,C\n2,0,3",
+        "Q1a\n3 1\n203",
+    ],
+)
+def test_a_title_as_wide_as_its_board(text):
+    assert [(each, each.name) for each in parse(text)] == [(board("S.G"), text.split("\n")[0])]
+
+
+@pytest.mark.parametrize("first", ["oo#o", "abcd", "Title", list("wxyz"), ["NaN", "0", "1", "0"]])
+def test_each_string_in_a_list_is_a_row(first):
+    with pytest.raises(InputError, match="line 1"):
+        Board([first, "S...", ".G.."])
 
 
 @pytest.mark.parametrize("text", ["", "\n\n", "0 0\n", "only words", ";;;\n"])

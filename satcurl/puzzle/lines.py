@@ -59,8 +59,8 @@ def could_be_row(line: Line, neighbour: Line, width: int, alphabet: str) -> bool
     values = sum(map(is_spreadsheet_value, tokens))
     cells = values + sum(len(token) == 1 and token in alphabet for token in tokens)
     if len(tokens) == 1:
-        packed = len(neighbour.tokens) == 1 and len(tokens[0]) == width
-        return bool(values) or (packed and not _is_word(tokens[0]))
+        packed = len(neighbour.tokens) == 1
+        return bool(values) or (packed and _could_be_packed_row(tokens[0], width, alphabet))
     if len(tokens) != width or line.delimiter != neighbour.delimiter:
         return bool(values or line.delimiter) and 2 * cells > len(tokens)
     # Words and column names differ from each other, and a row has only four kinds of cell.
@@ -68,10 +68,13 @@ def could_be_row(line: Line, neighbour: Line, width: int, alphabet: str) -> bool
     return repeats or bool(values or (cells and line.delimiter)) or 2 * cells >= width
 
 
-def _is_word(token: str) -> bool:
-    """Other letters for ice and for bricks are two at most, and are not ideographs."""
-    letters = set(filter(str.isalpha, token.lower())) - set("sg")
-    return len(letters) > 2 or any(unicodedata.category(letter) == "Lo" for letter in letters)
+def _could_be_packed_row(text: str, width: int, alphabet: str) -> bool:
+    letters = [letter for letter in text.lower() if letter.isalpha() and letter not in "sg"]
+    # Stand-ins for ice and bricks are two letters at most, and no ideographs; more make a word.
+    if len(set(letters)) > 2 or "Lo" in map(unicodedata.category, letters):
+        return False
+    has_ice_or_brick = any(cell in text for cell in alphabet[:2])
+    return len(text) == width or (has_ice_or_brick and len(set(letters)) < len(letters))
 
 
 def classify(text: str, titles: bool) -> Iterator[Line]:
