@@ -5,14 +5,21 @@ is wrong or entrants disagree."""
 import argparse
 from pathlib import Path
 
+from satcurl.api.report import report
 from satcurl.cli import options
-from satcurl.errors import import_extra
 
-EXAMPLES = ["satcurl report results", "satcurl report results --baseline rowcol"]
+EXAMPLES = [
+    "satcurl report results",
+    "satcurl report results --only hits --only rowcol --baseline rowcol -o paper/encodings",
+    "satcurl report results --scatter direct rowcol --clock cpu",
+]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a folder that bench wrote")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FOLDER", help="where the report goes (DIR/report)"
+    )
     parser.add_argument(
         "--baseline", metavar="ENTRANT", help="compare every entrant with this one (the first)"
     )
@@ -21,15 +28,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--only", "leave out all but this one; may be repeated"),
     ):
         parser.add_argument(flag, action="append", default=[], metavar="ENTRANT", help=what)
+    parser.add_argument(
+        "--scatter",
+        action="append",
+        default=[],
+        nargs=2,
+        metavar=("X", "Y"),
+        help="give these two entrants a scatter plot of their own; may be repeated",
+    )
+    parser.add_argument(
+        "--clock",
+        choices=["wall", "cpu"],
+        default="wall",
+        help="rank by wall-clock time, or by CPU time if runs had to share a core (wall)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    for library in ("jinja2", "matplotlib", "scipy"):
-        import_extra(library, "report", "report")
-    from satcurl.reporting.page import write_report
-
-    page, alarms = write_report(args.folder, args.baseline, args.exclude, args.only)
-    print(page)
-    if alarms:
-        options.remark(f"{options.counted(alarms, 'wrong or disputed answer')}; see the page's top")
-    return 1 if alarms else 0
+    chosen = {
+        name: vars(args)[name] for name in ("baseline", "only", "exclude", "scatter", "clock")
+    }
+    made = report(args.folder, args.output, **chosen)
+    print(made.page)
+    for count, what in (
+        (len(made.alarms), "wrong or disputed answer"),
+        (made.unchecked, "unchecked answer"),
+    ):
+        if count:
+            options.remark(f"{options.counted(count, what)}; see the page's top")
+    return 0 if made.ok else 1

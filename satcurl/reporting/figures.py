@@ -1,191 +1,249 @@
-"""The report's figures."""
+"""The report's figures. Each can be drawn one column or two columns wide."""
 
 import math
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
-from satcurl.reporting.data import PHASES
+from satcurl.reporting import canvas
+from satcurl.reporting.canvas import SMALL_TYPE, Columns, PrintFigure
+from satcurl.reporting.data import PHASES, Results, pooled, solved_by_all
 
-STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.alpha": 0.3,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "text.parse_math": False,  # a name may hold $
-    "svg.fonttype": "none",
-    "svg.hashsalt": "satcurl",
-    "pdf.fonttype": 42,
-}
-MOST_PANELS, MOST_VECTOR_POINTS, MOST_GROWTH_POINTS = 12, 1500, 12
-_COLOURS = [colormaps["tab10"](index) for index in range(10)]
-_DASHES, _MARKERS = ("-", "--", ":", "-."), "os^vD"
-_PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
+# A figure with more panels or bars than these is continued in NAME_2, NAME_3 and so on.
+PANELS, BARS = 6, 36
+MOST_FAMILIES, MOST_SCATTERED = 12, 36
+MOST_VECTOR_POINTS, MOST_GROWTH_POINTS, MOST_MARKERS = 1500, 12, 10
+_HATCHES = ("", "//////", "", "......")
+_RULE: dict[str, Any] = {"color": "0.35", "linewidth": 0.6, "zorder": 1}
+_RULE_LABEL: dict[str, Any] = {"color": "0.25", "fontsize": SMALL_TYPE}
+Panels = Sequence[tuple[str, pd.DataFrame]]
 
 
 class Plot(NamedTuple):
     name: str
     title: str
     note: str
-    figure: Figure
+    draw: Callable[[Columns], PrintFigure]
+
+    def figure(self, columns: Columns) -> PrintFigure:
+        with canvas.styled():
+            return self.draw(columns)
 
 
 class Plotter:
-    def __init__(self, boards: pd.DataFrame, entrants: list[str], baseline: str) -> None:
-        self._boards, self._entrants, self._baseline = boards, entrants, baseline
-        self._families = list(boards.groupby("group"))[:MOST_PANELS]
+    def __init__(self, results: Results) -> None:
+        self._results, self._boards = results, results.boards
+        self._looks = {entrant: canvas.look(n) for n, entrant in enumerate(results.entrants)}
+        self._seconds = results.seconds_label
 
-    def plots(self) -> Iterator[Plot]:
+    def plots(self, baseline: str, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
+        shared = self._boards[self._boards["shared"]]
+        whole = pooled(shared)
         note = "Boards solved within a time. Further right and lower is better."
-        yield Plot("cactus", "Cactus plot", note, self._per_family(self._cactus))
+        cactus = partial(self._curves, self._cactus, ("boards solved", self._seconds))
+        yield from _pages("cactus", "Cactus plot", note, cactus, _families(shared))
+        if len(whole):
+            pool = [("all families", whole)]
+            yield Plot("cactus_all", "Cactus plot, all families", note, partial(cactus, pool))
         note = "The share of boards solved within a factor of the fastest entrant on each board."
-        yield Plot("profile", "Performance profile", note, self._per_family(self._profile))
-        if len(self._entrants) > 1:
-            note = (
-                "Below the diagonal the entrant beats the baseline. Failures lie on the red lines."
-            )
-            yield Plot("scatter", "Board by board", note, self._scatter())
+        profile = partial(self._curves, self._profile, ("times the fastest", "share of boards"))
+        yield from _pages("profile", "Performance profile", note, profile, _families(shared))
+        yield from self._scatters(baseline, pairs)
         note = "Median time. A line ends where the median run fails."
         for name, column, label in (("size", "cells", "cells"), ("optimum", "optimum", "throws")):
-            figure = self._per_family(partial(self._growth, column, label), column)
-            yield Plot(f"growth_{name}", f"Growth with the board's {name}", note, figure)
-        if self._boards["seconds.solve"].notna().any():
-            yield Plot("phases", "Building against solving", "Mean seconds.", self._phases())
+            growth = partial(self._curves, partial(self._growth, column), (label, self._seconds))
+            known = _families(shared.dropna(subset=column))
+            yield from _pages(f"growth_{name}", f"Growth with the {name}", note, growth, known)
+        note = "Mean wall-clock seconds, over the boards that every encoding shown has solved."
+        bars = _phase_bars(solved_by_all(shared), self._results.entrants)
+        yield from _pages("phases", "Building against solving", note, _phases, bars, None)
 
-    def _style(self, entrant: str) -> dict[str, Any]:
-        index = self._entrants.index(entrant)
-        return {"color": _COLOURS[index % 10], "linestyle": _DASHES[index // 10 % 4], "lw": 1.4}
+    def _scatters(self, baseline: str, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
+        note = "Below the diagonal, the entrant beats the one on the x axis. A point is a board."
+        others = [entrant for entrant in self._results.entrants if entrant != baseline]
+        draw = partial(self._scatter, baseline)
+        yield from _pages("scatter", "Board by board", note, draw, others[:MOST_SCATTERED])
+        names: set[str] = set()
+        for x, y in dict.fromkeys(pairs):
+            # Some file systems ignore case, and LaTeX is fussy about the rest.
+            name = "scatter_" + "_vs_".join(
+                re.sub("[^a-z0-9]+", "-", e.lower())[:60] for e in (x, y)
+            )
+            while name in names:
+                name += "_"
+            names.add(name)
+            yield self.pair(x, y)._replace(name=name, note=note)
 
-    def _per_family(self, draw: Callable[[Any, pd.DataFrame], None], needs: str = "time") -> Figure:
-        families = [each for each in self._families if each[1][needs].notna().any()]
-        families = families or self._families
-        handles = [Line2D([], [], **self._style(entrant)) for entrant in self._entrants]
-        figure, panels = _grid(len(families), handles, self._entrants)
-        for axes, (family, boards) in zip(panels, families):
-            axes.set_title(family)
+    def pair(self, x: str, y: str) -> Plot:
+        return Plot("scatter", f"{y} against {x}", "", partial(self._scatter, x, [y]))
+
+    def _curves(
+        self,
+        draw: Callable[[Axes, pd.DataFrame], None],
+        labels: tuple[str, str],
+        families: Panels,
+        columns: Columns,
+    ) -> PrintFigure:
+        present = {entrant for _, boards in families for entrant in boards["label"].unique()}
+        legend = {e: Line2D([], [], **look) for e, look in self._looks.items() if e in present}
+        figure, panels = canvas.panels(columns, [name for name, _ in families], labels, legend)
+        for axes, (_, boards) in zip(panels, families):
             draw(axes, boards)
         return figure
 
-    def _cactus(self, axes: Any, boards: pd.DataFrame) -> None:
-        for entrant, own in boards.groupby("label"):
-            times = np.sort(own["time"][np.isfinite(own["time"])])
-            marker = "." if len(times) < 30 else ""
-            axes.plot(np.arange(1, len(times) + 1), times, marker=marker, **self._style(entrant))
-        axes.set(xlabel="boards solved", ylabel="seconds")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        _logarithmic(axes, "y")
+    def _line(self, axes: Axes, entrant: str, x: Any, y: Any, **options: Any) -> None:
+        # Markers count back from the end, which is what a reader looks for.
+        marked = list(range(len(x) - 1, -1, -math.ceil(len(x) / MOST_MARKERS) or -1))
+        axes.plot(x, y, **{"markevery": marked} | self._looks[entrant] | options)
 
-    def _profile(self, axes: Any, boards: pd.DataFrame) -> None:
-        ratios = boards["time"] / boards.groupby("instance")["time"].transform("min")
-        widest = 1.2 * max(2, ratios[np.isfinite(ratios)].to_numpy().max(initial=1))
+    def _cactus(self, axes: Axes, boards: pd.DataFrame) -> None:
+        for entrant, own in boards.groupby("label")["time"]:
+            times = np.sort(own[np.isfinite(own)])
+            self._line(axes, entrant, np.arange(1, len(times) + 1), times)
+        axes.set_xlim(0, 1.04 * boards["board_hash"].nunique())
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        _time_axis(axes, boards)
+
+    def _profile(self, axes: Axes, boards: pd.DataFrame) -> None:
+        ratios = boards["time"] / boards.groupby("board_hash")["time"].transform("min")
+        widest = 1.3 * ratios[np.isfinite(ratios)].to_numpy().max(initial=2)
         for entrant, own in ratios.groupby(boards["label"]):
-            steps = np.sort(own[np.isfinite(own)])
-            shares = np.array([0, *range(1, len(steps) + 1), len(steps)]) / len(own)
-            axes.step([1, *steps, widest], shares, where="post", **self._style(entrant))
-        axes.set(xlabel="times the fastest", ylabel="share of boards", ylim=(0, 1.03))
-        _logarithmic(axes, "x")
+            steps = np.unique([1, *own[np.isfinite(own)], widest])
+            shares = np.searchsorted(np.sort(own), steps, side="right") / len(own)
+            self._line(axes, entrant, steps, shares, drawstyle="steps-post")
+        axes.set(ylim=(-0.04, 1.04), yticks=[0, 0.25, 0.5, 0.75, 1])
+        canvas.logarithmic(axes.xaxis, widest**-0.03, widest**1.03, most_ticks=4)
 
-    def _growth(self, column: str, label: str, axes: Any, boards: pd.DataFrame) -> None:
-        boards = boards[boards[column].notna()]
+    def _growth(self, column: str, axes: Axes, boards: pd.DataFrame) -> None:
         x = boards[column]
         if x.nunique() > MOST_GROWTH_POINTS:
-            x = x.groupby(
-                pd.qcut(x, MOST_GROWTH_POINTS, labels=False, duplicates="drop")
-            ).transform("median")
-        for entrant, own in boards.groupby("label"):
-            medians = own["time"].groupby(x).median().replace(math.inf, math.nan)
-            axes.plot(medians.index, medians, marker=".", **self._style(entrant))
-        axes.set(xlabel=label, ylabel="seconds")
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        _logarithmic(axes, "y")
+            bins = pd.qcut(x, MOST_GROWTH_POINTS, labels=False, duplicates="drop")
+            x = x.groupby(bins).transform("median")
+        medians = boards["time"].groupby([x, boards["label"]]).median().unstack()
+        for entrant, own in medians.replace(math.inf, math.nan).items():
+            self._line(axes, entrant, own.index, own, markevery=None)
+        margin = 0.04 * (x.max() - x.min()) or 1
+        axes.set_xlim(x.min() - margin, x.max() + margin)
+        axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
+        _time_axis(axes, boards)
 
-    def _scatter(self) -> Figure:
-        others = [entrant for entrant in self._entrants if entrant != self._baseline][
-            : 3 * MOST_PANELS
-        ]
-        looks: list[dict[str, Any]] = [
-            {
-                "marker": _MARKERS[n % 5],
-                "color": _COLOURS[n % 10],
-                "ls": "",
-                "ms": 3.5,
-                "alpha": 0.65,
-            }
-            for n in range(len(self._families))
-        ]
-        handles = [Line2D([], [], **look) for look in looks]
-        figure, panels = _grid(len(others), handles, [family for family, _ in self._families])
-        failed = 2 * self._boards["config.time_limit"].max()
-        span = min(self._boards["time"].min(), failed / 10) / 2, failed * 2
-        dense = self._boards["instance"].nunique() > MOST_VECTOR_POINTS
-        for (_, boards), look in zip(self._families, looks):
-            times = boards.pivot(index="instance", columns="label", values="time").clip(
-                upper=failed
-            )
-            times = times.reindex(columns=self._entrants)
-            for axes, entrant in zip(panels, others):
-                axes.plot(times[self._baseline], times[entrant], rasterized=dense, **look)
-        for axes, entrant in zip(panels, others):
-            axes.plot(span, span, color="grey", lw=0.8)
-            axes.plot([span[0], failed, failed], [failed, failed, span[0]], color="tab:red", lw=0.6)
-            axes.set(
-                title=entrant,
-                xlabel=f"{self._baseline} (s)",
-                ylabel="seconds",
-                xlim=span,
-                ylim=span,
-            )
-            _logarithmic(axes, "xy")
-        return figure
-
-    def _phases(self) -> Figure:
-        handles = [Line2D([], [], color=colour, lw=6) for colour in _COLOURS[: len(PHASES)]]
-        height = 1 + 0.19 * len(self._entrants)
-        figure, panels = _grid(len(self._families), handles, list(PHASES), height, across=2)
-        columns = [f"seconds.{phase}" for phase in PHASES]
-        for axes, (family, boards) in zip(panels, self._families):
-            means = boards.groupby("label")[columns].mean().reindex(self._entrants[::-1]).dropna()
-            starts = means.cumsum(axis=1) - means
-            for column, colour in zip(columns, _COLOURS):
-                axes.barh(range(len(means)), means[column], left=starts[column], color=colour)
-            axes.set_yticks(range(len(means)), means.index)
-            axes.set(title=family, xlabel="seconds")
+    def _scatter(self, x: str, others: Sequence[str], columns: Columns) -> PrintFigure:
+        boards = self._boards[self._boards["label"].isin([x, *others])]
+        families = _families(boards)
+        looks = [canvas.look(n) | {"linestyle": ""} for n in range(len(families))]
+        legend = {name: Line2D([], [], **look) for (name, _), look in zip(families, looks)}
+        labels = f"{x} ({self._seconds})", self._seconds
+        figure, panels = canvas.panels(columns, others, labels, legend, square=True)
+        limit = boards["config.time_limit"].max()
+        low = min(boards["time"].min(), limit / 10) / 2
+        # The band between the limit and the failure line has room for the limit's label.
+        side = panels[0].get_position().height * figure.get_figheight()
+        band = (limit / low) ** (canvas.LINE / max(side - 2 * canvas.LINE, canvas.LINE))
+        failed = limit * band
+        dense = boards["board_hash"].nunique() > MOST_VECTOR_POINTS
+        for (_, own), look in zip(families, looks):
+            times = own.pivot(index="board_hash", columns="label", values="time")
+            times = times.reindex(columns=self._results.entrants).clip(upper=failed)
+            for axes, y in zip(panels, others):
+                axes.plot(times[x], times[y], rasterized=dense, **look)
+        for axes in panels:
+            axes.plot([low, failed], [low, failed], **_RULE)
+            for level, text, dashes in ((limit, _limit_text(limit), "--"), (failed, "failed", "-")):
+                axes.plot([low, level, level], [level, level, low], linestyle=dashes, **_RULE)
+                at = {"textcoords": "offset points", **_RULE_LABEL}
+                axes.annotate(text, (low, level), (2, 2), **at)
+                axes.annotate(text, (level, low), (2, 2), rotation=90, **at)
+            canvas.logarithmic(axes.xaxis, low, failed * band, most_ticks=4)
+            canvas.logarithmic(axes.yaxis, low, failed * band, most_ticks=4)
         return figure
 
 
-def _grid(
-    count: int, handles: list[Line2D], names: list[str], height: float = 2.9, across: int = 3
-) -> tuple[Figure, list[Any]]:
-    """Panels in rows, with one legend below them all."""
-    across = min(count, 2 if count == 4 else across)
-    down = math.ceil(count / across)
-    width = 6.5 if count == 1 else 10
-    columns = max(1, min(len(names), int(width / (0.075 * max(map(len, names)) + 0.6))))
-    legend_height = 0.15 + 0.2 * math.ceil(len(names) / columns)
-    figure = Figure((width, height * down + legend_height), layout="constrained")
-    panels = [figure.add_subplot(down, across, number + 1) for number in range(count)]
-    figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
-    return figure, panels
+def _families(boards: pd.DataFrame) -> Panels:
+    return list(boards.groupby("group"))[:MOST_FAMILIES]
 
 
-def _logarithmic(axes: Any, which: str) -> None:
-    for name in which:
-        if not any(np.isfinite(np.asarray(line.get_ydata(), float)).any() for line in axes.lines):
-            axes.set(**{f"{name}lim": (0.1, 10)})
-        axes.set(**{f"{name}scale": "log"})
-        axis = getattr(axes, f"{name}axis")
-        axis.set_major_formatter(_PLAIN_NUMBERS)
-        low, high = axis.get_view_interval()
-        if high / low < 20:
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low > 4 else "all"))
-        # Minor ticks would take most of the drawing time.
-        axis.set_minor_locator(NullLocator())
+def _pages(
+    name: str,
+    title: str,
+    note: str,
+    draw: Callable[[Any, Columns], PrintFigure],
+    items: Sequence[Any],
+    per_page: int | None = PANELS,
+) -> Iterator[Plot]:
+    """`items` are panels, or whole pages if `per_page` is None."""
+    if per_page:
+        items = [items[start : start + per_page] for start in range(0, len(items), per_page)]
+    for number, page in enumerate(items, 1):
+        if number == 1:
+            yield Plot(name, title, note, partial(draw, page))
+        else:
+            yield Plot(f"{name}_{number}", f"{title}, continued", "", partial(draw, page))
+
+
+def _limit_text(limit: float) -> str:
+    return f"limit {limit:g} s"
+
+
+def _time_axis(axes: Axes, boards: pd.DataFrame) -> None:
+    limits = boards["config.time_limit"].unique()
+    low, high = min(boards["time"].min(), min(limits) / 10) / 1.5, max(limits)
+    canvas.logarithmic(axes.yaxis, low, high * (high / low) ** 0.13)
+    for limit in limits:
+        axes.axhline(limit, linestyle="--", **_RULE)
+        at = {"xycoords": axes.get_yaxis_transform(), "textcoords": "offset points"}
+        axes.annotate("time " + _limit_text(limit), (0, limit), (2, 2), **at, **_RULE_LABEL)
+
+
+def _phase_bars(boards: pd.DataFrame, entrants: list[str]) -> list[Panels]:
+    """Pages of panels, each a family's mean seconds by entrant and phase."""
+    pages: list[list[tuple[str, pd.DataFrame]]] = []
+    room = 0
+    for family, own in _families(boards):
+        means = own.groupby("label")[[f"seconds.{phase}" for phase in PHASES]].mean()
+        means = means.reindex(entrants).dropna()
+        needs = len(means) + 4  # its title and its axis take as much as four bars
+        if needs > room:
+            pages.append([])
+            room = BARS
+        pages[-1].append((f"{family} (boards: {own['board_hash'].nunique()})", means))
+        room -= needs
+    return list(pages)
+
+
+def _phases(families: Panels, columns: Columns) -> PrintFigure:
+    width, line = canvas.WIDTHS[columns], canvas.LINE
+    names = {e: canvas.wrap(e, 0.55 * width, SMALL_TYPE) for _, own in families for e in own.index}
+    left = 0.1 + max(canvas.inches(name, SMALL_TYPE) for name in names.values())
+    wide = width - left - 2 * canvas.RIGHT
+    titles = [canvas.wrap(title, wide) for title, _ in families]
+    # Each bar has as many lines as its label.
+    rows = [np.array([canvas.lines_in(names[e]) for e in own.index]) for _, own in families]
+    above = canvas.ABOVE + line * max(map(canvas.lines_in, titles))
+    top = sum(above + line * lines.sum() + canvas.BELOW for lines in rows) + 2.5 * line
+    figure = PrintFigure((width, top))
+    looks: list[dict[str, Any]] = [
+        {"facecolor": colour, "hatch": hatch, "edgecolor": "white", "linewidth": 0}
+        for colour, hatch in zip(canvas.COLOURS[::2], _HATCHES)
+    ]
+    for title, lines, (_, means) in zip(titles, rows, families):
+        top -= above + line * lines.sum()
+        axes = canvas.place(figure, left, top, wide, line * lines.sum(), title)
+        top -= canvas.BELOW
+        middles, starts = lines.cumsum() - lines / 2, means.cumsum(axis=1) - means
+        for phase, look in zip(means, looks):
+            axes.barh(middles, means[phase], left=starts[phase], **look)
+        axes.set_yticks(middles, [names[entrant] for entrant in means.index])
+        axes.set_ylim(lines.sum(), 0)
+        axes.xaxis.set_major_locator(MaxNLocator(3 * columns))
+        axes.grid(False, axis="y")
+    axes.set_xlabel("seconds")
+    canvas.add_legend(figure, {phase: Patch(**look) for phase, look in zip(PHASES, looks)})
+    return figure

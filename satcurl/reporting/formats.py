@@ -1,26 +1,62 @@
-"""A table as CSV and as LaTeX. Names stay text in both."""
+"""A table of the report, its cells as text, and its CSV."""
 
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-_LATEX = str.maketrans(
-    {
-        **{character: "\\" + character for character in "&%$#_{}"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # After a row's closing \\, these two would be read as its arguments.
-        "[": "{[}",
-        "*": "{*}",
-        "\n": " ",
-        "\r": " ",
-    }
-)
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+class Column(NamedTuple):
+    """A column as the page and LaTeX print it."""
+
+    span: str  # a heading shared with its neighbours, or ""
+    head: str
+    cells: list[str]
+    bold: list[bool]
+    numeric: bool
+    typed: bool  # set in typewriter type, character for character
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    note: str
+    frame: pd.DataFrame
+    # The rest says how the table is printed.
+    shown: pd.DataFrame | None = None  # in place of `frame`; a column may be named (span, head)
+    sections: Sequence[str] = ()  # columns that become a heading above their rows
+    bold: Mapping[Any, Sequence[bool]] = field(default_factory=dict)
+    typed: Collection[str] = ()
+    numeric: Collection[str] = ()  # columns of text that are aligned as numbers
+
+    @property
+    def _printed(self) -> pd.DataFrame:
+        return self.frame if self.shown is None else self.shown
+
+    def headings(self) -> list[str]:
+        """The section of each row."""
+        parts = [
+            [value if name == "family" else f"{name} {value}" for value in self._printed[name]]
+            for name in self.sections
+        ]
+        return [", ".join(row) for row in zip(*parts)] or [""] * len(self._printed)
+
+    def columns(self) -> Iterator[Column]:
+        for name, values in self._printed.items():
+            if name not in self.sections:
+                span, head = name if isinstance(name, tuple) else ("", name)
+                yield Column(
+                    span,
+                    head,
+                    list(map(cell_text, values)),
+                    list(self.bold.get(name, [False] * len(values))),
+                    name in self.numeric or pd.api.types.is_numeric_dtype(values),
+                    name in self.typed,
+                )
 
 
 def cell_text(value: Any) -> str:
@@ -31,39 +67,13 @@ def cell_text(value: Any) -> str:
     return f"{value:,.0f}" if value == int(value) or abs(value) >= 100 else f"{value:.3g}"
 
 
-def numeric_columns(frame: pd.DataFrame) -> list[bool]:
-    return [pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes]
-
-
-def text_rows(frame: pd.DataFrame) -> list[list[str]]:
-    return [list(map(cell_text, row)) for row in frame.itertuples(index=False)]
-
-
 def to_csv(frame: pd.DataFrame) -> str:
+    """A name that a spreadsheet would take for a formula gets an apostrophe before it."""
+
     def as_text(value: Any) -> Any:
         is_formula = isinstance(value, str) and value.lstrip(" ").startswith(_STARTS_A_FORMULA)
         return "'" + value if is_formula else value
 
-    names = [column for column, is_number in zip(frame, numeric_columns(frame)) if not is_number]
-    return str(
-        frame.assign(**{name: frame[name].map(as_text) for name in names}).to_csv(index=False)
-    )
-
-
-def to_latex(frame: pd.DataFrame) -> str:
-    def line(cells: list[str]) -> str:
-        return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
-
-    alignment = "".join("r" if is_number else "l" for is_number in numeric_columns(frame))
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs}",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            line(list(frame.columns)),
-            r"\midrule",
-            *map(line, text_rows(frame)),
-            r"\bottomrule",
-            "\\end{tabular}\n",
-        ]
-    )
+    names = frame.select_dtypes(exclude="number")
+    safe = frame.assign(**{name: names[name].map(as_text) for name in names})
+    return str(safe.rename(columns=as_text).to_csv(index=False))

@@ -6,63 +6,68 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special
 
-RESAMPLES = 2000
+SIGNIFICANCE = 0.05
 FEWEST_FOR_AN_INTERVAL = 5
 Times = NDArray[np.float64]
+# How to read a speed-up, by whether the entrant and the baseline have censored times.
+_READINGS = {
+    (False, False): "",
+    (False, True): "at least",
+    (True, False): "at most",
+    (True, True): "unclear",
+}
 
 
 class Comparison(NamedTuple):
-    boards: int  # that at least one of the two solved
+    boards: int  # distinct boards that at least one of the two solved
     faster: int
     slower: int
     censored: int
     speedup: float
-    # "at least" or "at most" if only one side was censored, "unclear" if both were.
     reading: str
     low: float
     high: float
     p: float
 
 
-def compare(times: Times, baseline: Times, limit: float) -> Comparison:
-    """A failed run only shows that it needs more than `limit`, so it counts as exactly that.
+def compare(
+    times: Times, baseline: Times, limit: float | Times, boards: NDArray[np.intp] | None = None
+) -> Comparison:
+    """The geometric mean speed-up, its t-interval on the log ratios, and a two-sided sign test.
 
-    The sign test needs only the order of each pair, which censoring does not hide.
+    A failed run only shows that it needs more than `limit`, so it counts as exactly that. Pairs
+    with the same number in `boards` are not independent, and are averaged into one sample.
     """
     informative = np.minimum(times, baseline) < limit
-    times, baseline = times[informative], baseline[informative]
-    ours, theirs = int((times >= limit).sum()), int((baseline >= limit).sum())
-    gains = np.log(np.minimum(baseline, limit) / np.minimum(times, limit))
+    ours, theirs = (times >= limit)[informative], (baseline >= limit)[informative]
+    ratios = np.log(np.minimum(baseline, limit) / np.minimum(times, limit))[informative]
+    board_of = (np.arange(len(times)) if boards is None else boards)[informative]
+    _, sample, pairs = np.unique(board_of, return_inverse=True, return_counts=True)
+    gains = np.bincount(sample, ratios) / pairs
     faster, slower = int((gains > 0).sum()), int((gains < 0).sum())
-    low = high = math.nan
-    if len(gains) >= FEWEST_FOR_AN_INTERVAL:
-        low, high = stats.bootstrap(
-            (gains,),
-            np.mean,
-            n_resamples=RESAMPLES,
-            batch=max(1, 1_000_000 // len(gains)),
-            method="percentile",
-            rng=np.random.default_rng(0),
-        ).confidence_interval
+    mean, margin = gains.mean() if len(gains) else math.nan, _margin(gains)
     return Comparison(
         boards=len(gains),
         faster=faster,
         slower=slower,
-        censored=ours + theirs,
-        speedup=math.exp(gains.mean()) if len(gains) else math.nan,
-        reading="unclear"
-        if ours and theirs
-        else "at most"
-        if ours
-        else "at least"
-        if theirs
-        else "",
-        low=math.exp(low),
-        high=math.exp(high),
-        p=stats.binomtest(faster, faster + slower).pvalue if faster + slower else 1.0,
+        censored=len(set(sample[ours | theirs])),
+        speedup=math.exp(mean),
+        reading=_READINGS[bool(ours.any()), bool(theirs.any())],
+        low=math.exp(mean - margin),
+        high=math.exp(mean + margin),
+        p=min(1.0, 2 * float(special.bdtr(min(faster, slower), faster + slower, 0.5))),
     )
+
+
+def _margin(samples: NDArray[np.floating]) -> float:
+    """Half the width of Student's interval for the mean."""
+    count = len(samples)
+    if count < FEWEST_FOR_AN_INTERVAL:
+        return math.nan
+    quantile = special.stdtrit(count - 1, 1 - SIGNIFICANCE / 2)
+    return float(quantile * samples.std(ddof=1) / math.sqrt(count))
 
 
 def holm(p_values: Sequence[float]) -> Times:

@@ -1,154 +1,257 @@
-"""The report's tables."""
+"""The report's tables. The counts in a row are all of boards, or all of runs."""
 
-from itertools import combinations
-from typing import NamedTuple
+import re
+import shlex
+from typing import Any
 
+import msgspec
+import numpy as np
 import pandas as pd
 
-from satcurl.experiments.records import OUTCOMES
-from satcurl.reporting.data import GAPS, PHASES, Results
-from satcurl.reporting.statistics import compare, holm
+from satcurl.experiments.record import OUTCOMES, Setup
+from satcurl.reporting.data import GAPS, PHASES, Results, pooled, printable, solved_by_all
+from satcurl.reporting.formats import Table, cell_text
+from satcurl.reporting.speedups import ALL, speedups
 
 VIRTUAL_BEST = "(virtual best)"
-MOST_FOR_ALL_PAIRS = 4
-SIGNIFICANCE = 0.05
-FAMILY, GAP = {"group": "family"}, {"group": "family", "gap": "gap"}
+VERDICTS = ("checked", "unchecked", "wrong", "disputed")
+FAMILY, GAP = ["group"], ["group", "gap"]
+_NAMES = {"group": "family", "label": "entrant"}
 
 
-class Table(NamedTuple):
-    name: str
-    title: str
-    note: str
-    frame: pd.DataFrame
-
-
-def all_tables(results: Results, boards: pd.DataFrame, baseline: str | None) -> list[Table]:
-    return [
+def all_tables(results: Results, baseline: str | None) -> list[Table]:
+    """Those that have any rows."""
+    boards = results.boards
+    comparable = solved_by_all(boards[boards["shared"]])
+    tables = [
+        _summary(results),
+        speedups(results, baseline),
+        _checks(results),
         Table(
             "coverage",
             "Coverage and PAR2",
-            "Boards solved, averaged over seeds. PAR2 is the mean time with each failure counted "
-            "as twice the limit. The virtual best takes the best entrant on each board. Failures "
-            "count runs.",
-            _coverage(results.runs, boards, FAMILY),
-        ),
-        Table(
-            "speedups",
-            "Speed-ups",
-            "The geometric mean over boards of the median over seeds, with a 95% bootstrap "
-            "interval. A failure is censored at the time limit, which makes the figure a bound; "
-            "boards that both fail are left out. p is a paired sign test, with Holm's correction "
-            f"over this whole table; significant means p < {SIGNIFICANCE}.",
-            _speedups(boards, results.entrants, baseline),
+            "Boards by outcome, averaged over seeds. The virtual best takes the best entrant on "
+            "each board. PAR2 is over the boards that every entrant of the family has run.",
+            _coverage(boards, FAMILY),
+            sections=["family"],
         ),
         Table(
             "models",
             "Model size, and building against solving",
-            "Medians of the largest model and of the conflicts, and mean seconds per phase, over "
-            "the boards that reached a solver. Loading hands the model to the solver.",
-            _models(boards, FAMILY),
+            "Medians of the largest model, the conflicts and the memory, and mean wall-clock "
+            "seconds per phase, over the boards that every entrant listed has solved, and on which "
+            "any of them built a model. Loading hands the model to the solver.",
+            _models(comparable, FAMILY),
+            sections=["family"],
         ),
+        _deciding(boards),
         Table(
             "coverage_by_gap",
             "Coverage and PAR2 by gap",
             "The gap is a board's optimum less the best relaxed bound in this study. Where it is 0 "
             "or the bound proves -1, pruning did the deciding: judge encodings on the other rows.",
-            _coverage(results.runs, boards, GAP),
+            _coverage(boards, GAP),
+            sections=["family", "gap"],
         ),
-        Table("models_by_gap", "Model size and phases by gap", "", _models(boards, GAP)),
-        Table("entrants", "Entrants", "", _entrants(results)),
+        Table(
+            "models_by_gap",
+            "Model size and phases by gap",
+            "",
+            _models(comparable, GAP),
+            sections=["family", "gap"],
+        ),
+        _entrants(results),
         Table("boards", "Boards", "", _boards(results.runs)),
+        _answers(results.runs, baseline),
     ]
+    return [table for table in tables if len(table.frame)]
 
 
-def _ordered(frame: pd.DataFrame, by: dict[str, str], score: str) -> pd.DataFrame:
+def scores(results: Results) -> dict[str, pd.DataFrame]:
+    """For each family, and for all together: the boards, the solved and PAR2, by entrant."""
+    shared = results.boards[results.boards["shared"]]
+    samples = [*shared.groupby("group"), (ALL, pooled(shared))]
+    how = {"boards": ("solved", "size"), "solved": ("solved", "sum"), "par2": ("par2", "mean")}
+    return {name: own.groupby("label").agg(**how) for name, own in samples if len(own)}
+
+
+def _summary(results: Results) -> Table:
+    entrants = results.entrants
+    data: dict[str, Any] = {"entrant": entrants}
+    shown: dict[Any, Any] = {"entrant": entrants}
+    bold = {}
+    for family, own in scores(results).items():
+        span, own = f"{family} ({own['boards'].max():,})", own.reindex(entrants)
+        for head, values, best in (
+            ("solved", own["solved"], own["solved"].max()),
+            ("PAR2", own["par2"], own["par2"].min()),
+        ):
+            data[f"{span} {head}"] = shown[span, head] = values.to_numpy()
+            # What prints the same is marked the same.
+            bold[span, head] = (values.map(cell_text) == cell_text(best)) & (own["solved"] > 0)
+    return Table(
+        "summary",
+        "Entrants by families",
+        f"Boards solved, averaged over seeds, and PAR2: the mean {results.seconds_label} with each "
+        "failure counted as twice the limit. The best is bold. A heading gives the number of "
+        "boards, which are the same for every entrant below it.",
+        pd.DataFrame(data if bold else {}),
+        shown=pd.DataFrame(shown),
+        bold=bold,
+    )
+
+
+def _checks(results: Results) -> Table:
+    runs = results.runs
+    counts = {
+        "runs": True,
+        "no answer": runs["verdict"].isna(),
+        **{verdict: runs["verdict"] == verdict for verdict in VERDICTS},
+        "certified": runs["certified"],
+    }
+    frame = pd.DataFrame(counts).groupby(runs["label"]).sum().reindex(results.entrants)
+    return Table(
+        "checks",
+        "Checked and unchecked answers",
+        "Runs. An answer is checked if the oracle, a known optimum, a certificate or an independent "
+        "entrant confirms it. Nothing confirms an unchecked one: its plan may win, yet not be the "
+        "shortest. Certified answers are among the checked ones.",
+        frame.reset_index().rename(columns=_NAMES),
+    )
+
+
+def _ordered(frame: pd.DataFrame, by: list[str], score: str) -> pd.DataFrame:
     def order(column: pd.Series) -> pd.Series:
         return column.map(GAPS.index) if column.name == "gap" else column
 
     frame = frame.reset_index().sort_values([*by, score], key=order, kind="stable")
-    return frame.rename(columns={**by, "label": "entrant"})
+    return frame.rename(columns=_NAMES).reset_index(drop=True)
 
 
-def _coverage(runs: pd.DataFrame, boards: pd.DataFrame, by: dict[str, str]) -> pd.DataFrame:
-    best = boards.groupby([*by, "instance"]).agg(solved=("solved", "max"), par2=("par2", "min"))
-    both = pd.concat([boards, best.reset_index().assign(label=VIRTUAL_BEST)])
-    table = both.groupby([*by, "label"]).agg(
-        boards=("solved", "size"), solved=("solved", "sum"), par2=("par2", "mean")
+def _coverage(boards: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    best = boards.groupby([*by, "board_hash"]).agg(
+        {"solved": "max", "par2": "min", "shared": "all"}
     )
-    for outcome in OUTCOMES[1:]:
-        counts = (runs["outcome"] == outcome).groupby([runs[key] for key in [*by, "label"]]).sum()
-        table[outcome] = counts.astype("Int64")
+    both = pd.concat([boards, best.reset_index().assign(label=VIRTUAL_BEST)], ignore_index=True)
+    rows = both.assign(par2=both["par2"].where(both["shared"])).groupby([*by, "label"])
+    table = rows.agg(boards=("solved", "size"), solved=("solved", "sum"), par2=("par2", "mean"))
+    if not boards["shared"].all():
+        table["boards in PAR2"] = rows["par2"].count()
+    table = table.join(rows[list(OUTCOMES[1:])].sum(min_count=1))
     return _ordered(table, by, "par2").rename(columns={"par2": "PAR2 (s)"})
 
 
-def _models(boards: pd.DataFrame, by: dict[str, str]) -> pd.DataFrame:
-    table = (
-        boards[boards["variables"] > 0]
-        .groupby([*by, "label"])
-        .agg(
-            boards=("variables", "size"),
-            **{size: (size, "median") for size in ("variables", "constraints", "conflicts")},
-            **{f"{phase} (s)": (f"seconds.{phase}", "mean") for phase in PHASES},
-            MiB=("peak_mib", "median"),
-        )
+def _models(comparable: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    table = comparable.groupby([*by, "label"]).agg(
+        boards=("variables", "size"),
+        **{size: (size, "median") for size in ("variables", "constraints", "conflicts")},
+        **{f"{phase} (s)": (f"seconds.{phase}", "mean") for phase in PHASES},
+        MiB=("peak_mib", "median"),
     )
     return _ordered(table, by, "variables")
 
 
-def _speedups(boards: pd.DataFrame, entrants: list[str], baseline: str | None) -> pd.DataFrame:
-    if baseline is None and len(entrants) <= MOST_FOR_ALL_PAIRS:
-        pairs = list(combinations(entrants, 2))
-    else:
-        base = baseline or entrants[0]
-        pairs = [(base, entrant) for entrant in entrants if entrant != base]
-    limits = boards.groupby("label")["config.time_limit"].first()
-    rows = []
-    for group, part in _samples(boards):
-        times = part.pivot(index=["group", "instance"], columns="label", values="time")
-        for base, entrant in pairs:
-            if base in times and entrant in times and len(both := times[[entrant, base]].dropna()):
-                ours, theirs = both.to_numpy().T
-                found = compare(ours, theirs, min(limits[base], limits[entrant]))
-                rows.append(
-                    {"family": group, "entrant": entrant, "against": base} | found._asdict()
-                )
-    table = pd.DataFrame(rows)
-    if rows:
-        table["p"] = holm(table["p"])
-        table["significant"] = (table["p"] < SIGNIFICANCE).map({True: "yes", False: "no"})
-    return table.rename(columns={"speedup": "speed-up", "low": "95% from", "high": "to"})
+def _deciding(boards: pd.DataFrame) -> Table:
+    rows = boards[boards["kind"] == "solver"].groupby(["group", "label"], sort=False)
+    table = rows[["solved", "by bound", "by solver", "objective"]].sum(min_count=1)
+    table.insert(0, "boards", rows.size())
+    return Table(
+        "deciding",
+        "What did the deciding",
+        "Boards, averaged over seeds. By bound: the entrant's relaxed bound was the optimum or "
+        "proved -1. By solver: the solver had to raise it. Objective: a call minimised over more "
+        "than one horizon and found a plan; blank if no call recorded this.",
+        _ordered(table, FAMILY, "by solver"),
+        sections=["family"],
+    )
 
 
-def _samples(boards: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    """Each family, then all boards together, then those that pruning does not decide."""
-    samples = list(boards.groupby("group"))
-    # A board that is run at several horizons would count more than once in a pool.
-    if boards.duplicated(["label", "instance"]).any():
-        return samples
-    if len(samples) > 1:
-        samples.append(("(all)", boards))
-    open_boards = boards[boards["gap"].isin(GAPS[2:-1])]
-    if 0 < len(open_boards) < len(boards):
-        samples.append(("(gap above 0)", open_boards))
-    return samples
+def _answers(runs: pd.DataFrame, baseline: str | None) -> Table:
+    """One row per board. What did the deciding is told for the baseline, or the first solver."""
+    solvers = list(runs[runs["kind"] == "solver"].sort_values("position")["label"].unique())
+    told = baseline if baseline in solvers else next(iter(solvers), None)
+    own = runs["label"] == told
+    # The first of these that any run has is the board's.
+    states = {"certified": runs["certified"]} | {
+        verdict: runs["verdict"] == verdict for verdict in ("checked", "disputed", "unchecked")
+    }
+    rows = runs.assign(
+        decider=runs["decider"].where(own), objective=runs["objective"].where(own), **states
+    ).groupby(["group", "board_hash"])
+    facts = rows[["name", "source", "cells", "optimum", "best_bound", "gap", "decider"]].first()
+    reached = rows[list(states)].any()
+    no_plan = facts["gap"].str.contains("-1")
+    frame = pd.DataFrame(
+        {
+            "board": facts["name"].fillna(facts["source"]).map(printable),
+            "optimum": facts["optimum"].mask(no_plan, -1),
+            "bound": facts["best_bound"].mask(facts["gap"] == GAPS[0]),
+            "decided by": facts["decider"].fillna(""),
+            "objective": rows["objective"].max().map({1: "yes", 0: "no"}).fillna(""),
+            "answer": np.select([reached[state] for state in states], list(states), "none"),
+            "cells": facts["cells"],
+        }
+    )
+    frame = _ordered(frame, FAMILY, "cells").drop(columns="cells")
+    return Table(
+        "answers",
+        "Each board",
+        "The optimum, the best relaxed bound in this study, and how far the answer is confirmed. "
+        + (f"What decided, and whether the objective did any work, is for {told}." if told else ""),
+        frame,
+        shown=frame.drop(columns="board_hash"),
+        sections=["family"],
+        numeric=["decided by", "objective", "answer"],
+    )
 
 
-def _entrants(results: Results) -> pd.DataFrame:
-    heads = dict(zip(results.runs["label"], results.records))
-    rows = []
-    for label in results.entrants:
-        config = dict(heads[label]["config"])
-        limits = {"limit (s)": config.pop("time_limit"), "MiB": config.pop("memory_limit")}
-        settings = [f"{k}={v}" for k, v in config.items() if v and k not in ("max_throws", "seed")]
-        source = heads[label]["source_hash"]
-        rows.append({"entrant": label, "settings": " ".join(settings), "source": source} | limits)
-    return pd.DataFrame(rows)
+def _entrants(results: Results) -> Table:
+    rows = [
+        {
+            "entrant": label,
+            "settings": printable(_settings(record.config)),
+            "source": record.source_hash,
+            "limit (s)": record.config.time_limit,
+            "MiB": record.config.memory_limit,
+        }
+        for label in results.entrants
+        for record in [results.first_records[label]]
+    ]
+    frame = pd.DataFrame(rows)
+    shown = frame.assign(source=frame["source"].str[:6])
+    return Table("entrants", "Entrants", "", frame, shown=shown, typed=["settings", "source"])
+
+
+def _settings(setup: Setup) -> str:
+    """A command as it was typed, or a solver's options as on the command line."""
+    if setup.command:
+        return " && ".join(_typed(words) for words in (setup.build, setup.command) if words)
+    words = []
+    for key, value in msgspec.structs.asdict(setup).items():
+        flag = "--" + key.replace("_", "-")
+        if isinstance(value, str):
+            words += [flag, value]
+        elif isinstance(value, dict):
+            for name, entry in value.items():
+                words += [flag.removesuffix("s"), f"{name}={entry}"]
+    return _typed(words)
+
+
+def _typed(words: list[str]) -> str:
+    """No shell reads a command, so only spaces, quotes and backslashes ever needed quoting."""
+
+    def quoted(word: str) -> str:
+        if re.fullmatch(r"[^\s'\"\\]+", word):
+            return word
+        return f'"{word}"' if "'" in word and not re.search(r'["\\]', word) else shlex.quote(word)
+
+    return " ".join(map(quoted, words))
 
 
 def _boards(runs: pd.DataFrame) -> pd.DataFrame:
-    boards = runs.drop_duplicates(["group", "instance"])
-    keys = [f"parameters.{name}" for name in ("size", "density", "seed")]
-    parameters = [key for key in keys if key in boards]
+    boards = runs.drop_duplicates(["group", "board_hash"])
+    names = {f"parameters.{name}": name for name in ("size", "density", "seed")}
+    parameters = [key for key in names if key in boards]
     table = (
         boards.fillna(dict.fromkeys(parameters, ""))
         .sort_values(["group", "cells"])
@@ -159,4 +262,4 @@ def _boards(runs: pd.DataFrame) -> pd.DataFrame:
             **{"lowest optimum": ("optimum", "min"), "highest optimum": ("optimum", "max")},
         )
     )
-    return table.reset_index().rename(columns=FAMILY | {k: k.partition(".")[2] for k in parameters})
+    return table.reset_index().rename(columns=_NAMES | names)

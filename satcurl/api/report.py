@@ -1,0 +1,46 @@
+"""`satcurl.report`."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from satcurl.api.common import PathLike, api_function, as_path
+from satcurl.errors import UsageError, import_extra
+
+if TYPE_CHECKING:
+    from satcurl.reporting.data import Clock
+    from satcurl.reporting.report import Report
+
+
+@api_function
+def report(
+    results: PathLike,
+    output: PathLike | None = None,
+    *,
+    baseline: str | None = None,
+    only: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
+    scatter: Iterable[tuple[str, str]] = (),
+    clock: "Clock" = "wall",
+) -> "Report":
+    """Write the report on a folder of results, into `output` or else RESULTS/report.
+
+    Entrants are named by their labels. `scatter` lists pairs that get a scatter plot of their own,
+    and `clock="cpu"` ranks by CPU time. Wrong or disputed answers raise nothing: see `Report.ok`.
+    """
+    for library in ("jinja2", "matplotlib", "pandas", "scipy"):
+        import_extra(library, "report", "report")
+    from satcurl.reporting.data import Results
+    from satcurl.reporting.report import Report
+
+    target = None if output is None else as_path(output, "output")
+    pairs = [tuple(_listed(pair)) for pair in _listed(scatter)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise UsageError(f"scatter must be a list of pairs of entrants, not {scatter!r}")
+    chosen = Results(as_path(results, "results"), _listed(exclude), _listed(only), clock)
+    made = Report(chosen, target, baseline, pairs)
+    made.write()
+    return made
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
