@@ -4,12 +4,15 @@ import importlib
 from typing import TYPE_CHECKING
 
 from satcurl.errors import CheckFailed, EncodingError, InputError, SatcurlError, UsageError
+from satcurl.pictures import display as _display  # noqa: F401  (it lets boards draw themselves)
 from satcurl.version import __version__
 
 # Each name is imported from its module at its first use.
 _MODULES = {
     "Board": "puzzle.board",
-    "Result": "solving.result",
+    "Explanation": "questions.explaining",
+    "Result": "questions.answering",
+    "Verdict": "questions.verdict",
     "bench": "api.bench",
     "crosscheck": "api.crosscheck",
     "export": "api.export",
@@ -37,7 +40,9 @@ if TYPE_CHECKING:
     from satcurl.api.verify import verify
     from satcurl.puzzle.board import Board
     from satcurl.puzzle.reading import parse, read
-    from satcurl.solving.result import Result
+    from satcurl.questions.answering import Result
+    from satcurl.questions.explaining import Explanation
+    from satcurl.questions.verdict import Verdict
 else:
 
     def __getattr__(name: str) -> object:
@@ -53,7 +58,8 @@ else:
 
 
 __all__ = [
-    "Board", "CheckFailed", "EncodingError", "InputError", "Result", "SatcurlError", "UsageError",
-    "__version__", "bench", "crosscheck", "export", "generate", "load_results", "parse", "prove",
+    "Board", "CheckFailed", "EncodingError", "Explanation", "InputError", "Result", "SatcurlError",
+    "UsageError", "Verdict", "__version__",
+    "bench", "crosscheck", "export", "generate", "load_results", "parse", "prove",
     "read", "replay", "report", "solve", "solve_many", "verify",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ from satcurl.errors import InputError, SatcurlError, Stopped, UsageError, check_
 from satcurl.plugins import Choice
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reading import read
+from satcurl.runtime.files import protecting_inputs
 from satcurl.solving.config import Check, Config
 
 Arguments = ParamSpec("Arguments")
@@ -44,7 +45,7 @@ class Options(TypedDict, total=False):
 
 
 def api_function(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    """Make a wrong call, and a failure of the system, a SatcurlError."""
+    """Make a wrong call or a failure of the system a SatcurlError, and protect the inputs."""
     signature = inspect.signature(function)
 
     @wraps(function)
@@ -53,7 +54,7 @@ def api_function(function: Callable[Arguments, Returned]) -> Callable[Arguments,
             signature.bind(*args, **kwargs)
         except TypeError as error:
             raise UsageError(f"{function.__name__}(): {error}") from None
-        with system_errors():
+        with system_errors(), protecting_inputs():
             return function(*args, **kwargs)
 
     return checked

@@ -1,6 +1,7 @@
 """Solving boards from Python."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from satcurl.api.common import (
@@ -15,8 +16,8 @@ from satcurl.api.common import (
     system_errors,
     whole_number,
 )
-from satcurl.solving.batch import solve_all
-from satcurl.solving.result import Result
+from satcurl.questions.answering import Questions, Result
+from satcurl.runtime.parallel import ordered_map
 from satcurl.solving.solver import Solver
 
 if TYPE_CHECKING:
@@ -25,7 +26,12 @@ if TYPE_CHECKING:
 
 @api_function
 def solve(
-    board: BoardLike | PathLike, max_throws: int | None = 10, **options: Unpack[Options]
+    board: BoardLike | PathLike,
+    max_throws: int | None = 10,
+    *,
+    all_plans: bool = False,
+    max_plans: int | None = None,
+    **options: Unpack[Options],
 ) -> Result:
     """The fewest throws that win, with the plan. `max_throws=None` means no limit.
 
@@ -33,18 +39,29 @@ def solve(
     or a function), encoding_params, prune_params, strategy_params, backend, branching, amo, params,
     solver_command, time_limit (seconds), memory_limit (MiB), seed, check and log.
 
+    `all_plans` lists the shortest plans, up to `max_plans` (100).
+
     A limit gives the status "feasible" or "unknown". A failed check raises CheckFailed.
     """
-    return Solver(make_config(max_throws, options)).solve(as_board(board))
+    solver = Solver(make_config(max_throws, options))
+    return Questions(all_plans, max_plans).answer(solver, as_board(board))
 
 
 @api_function
 def solve_many(
-    boards: Boards, max_throws: int | None = 10, *, jobs: int = 1, **options: Unpack[Options]
+    boards: Boards,
+    max_throws: int | None = 10,
+    *,
+    jobs: int = 1,
+    all_plans: bool = False,
+    max_plans: int | None = None,
+    **options: Unpack[Options],
 ) -> Iterator[Result]:
     """Like `solve` for each board, in order, with `jobs` boards at a time."""
-    config = make_config(max_throws, options)
-    return _relayed(solve_all(as_boards(boards), config, whole_number(jobs, "jobs", 1)))
+    answer = partial(
+        Questions(all_plans, max_plans).answer, Solver(make_config(max_throws, options))
+    )
+    return _relayed(ordered_map(answer, as_boards(boards), whole_number(jobs, "jobs", 1)))
 
 
 @api_function

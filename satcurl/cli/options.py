@@ -157,9 +157,6 @@ def one_board(args: argparse.Namespace) -> Board:
             f"{args.file} holds {counted(len(boards), 'board')}; "
             f"choose one with --board N, from 1 to {len(boards)}"
         )
-    output = getattr(args, "output", None)
-    if output and output.exists() and args.file != "-" and output.samefile(args.file):
-        raise UsageError(f"the output would overwrite the board file {args.file}")
     return boards[(args.board or 1) - 1]
 
 

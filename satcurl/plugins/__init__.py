@@ -1,7 +1,8 @@
 """Plug-ins: encodings, pruning rules and strategies, each built in, a file or a function."""
 
+from satcurl.plugins.choosing import Choice, choose, unpack
 from satcurl.plugins.kinds import ENCODING, PRUNING, Kind, builtin_names
-from satcurl.plugins.plugin import Choice, Plugin, load, load_encoding, unpack
+from satcurl.plugins.plugin import Plugin, load, load_encoding
 
 __all__ = [
     "ENCODING",
@@ -10,6 +11,7 @@ __all__ = [
     "Kind",
     "Plugin",
     "builtin_names",
+    "choose",
     "load",
     "load_encoding",
     "unpack",
@@ -26,4 +28,4 @@ def from_source(name: str, source: bytes) -> Plugin:
 
 
 def encoding_failure(name: str, file: str, error: BaseException) -> Exception:
-    return load_encoding(name).failure(error)
+    return load_encoding(name)._failure(error)

@@ -4,12 +4,11 @@ import importlib
 import os
 import sys
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from satcurl.errors import InputError
+from satcurl.errors import InputError, Stopped
 from satcurl.plugins.modules import Modules, Source, importing_from
 
 MAIN = "satcurl_plugin"  # the module name of a plug-in's own file
@@ -17,18 +16,23 @@ PACKED_FORMAT = 1
 
 
 class Code:
-    """A function or a module that is in memory already. The built-in plug-ins are just this."""
+    builtin = False
 
-    modules: Modules | None = None  # those to run with, if not the host program's
+    def __init__(self, target: object = None, modules: Modules | None = None) -> None:
+        self.target = target  # the function or the module, once it is loaded
+        self.modules = modules  # those to run with, if not the host program's
+        # How its import ended under each time and memory limit that was tried.
+        self.stopped: dict[tuple[float | None, float | None], Stopped | None] = {}
 
-    def __init__(self, target: object) -> None:
-        self.target = target
+    def load(self) -> None:
+        """Run the code that defines `target`."""
 
-    def load(self) -> object:
-        return self.target
+    def follow_imports(self) -> None:
+        if self.modules:
+            self.modules.follow_imports()
 
     def sources(self) -> dict[str, Source]:
-        return {}
+        return self.modules.sources if self.modules else {}
 
     def fingerprint(self) -> str:
         """A hash of the code that is not in the sources."""
@@ -48,26 +52,20 @@ class Code:
         }
 
 
+class Builtin(Code):
+    builtin = True
+
+
 class File(Code):
-    """A user's file, which runs when it is first loaded."""
-
-    modules: Modules
-
     def __init__(self, sources: dict[str, Source], sealed: bool = False) -> None:
-        super().__init__(None)
-        self.modules = Modules(str(Path(sources[MAIN].path).parent), sources, sealed)
+        super().__init__(modules=Modules(str(Path(sources[MAIN].path).parent), sources, sealed))
 
-    def load(self) -> ModuleType:
-        if MAIN not in sys.modules:
-            importlib.invalidate_caches()
-            try:
-                importlib.import_module(MAIN)
-            finally:
-                self.modules.follow_imports()
-        return sys.modules[MAIN]
-
-    def sources(self) -> dict[str, Source]:
-        return self.modules.sources
+    def load(self) -> None:
+        importlib.invalidate_caches()
+        try:
+            self.target = importlib.import_module(MAIN)
+        finally:
+            self.follow_imports()
 
 
 class Function(Code):
@@ -101,13 +99,11 @@ class Function(Code):
 class PickledFunction(Code):
     """A user's function from another process."""
 
-    modules: Modules
-
     def __init__(self, function: Mapping[str, str], modules: Modules) -> None:
-        super().__init__(None)
-        self._function, self.modules = function, modules
+        super().__init__(modules=modules)
+        self._function = function
 
-    def load(self) -> object:
+    def load(self) -> None:
         import pickle
 
         if self._function["python"] != _python():
@@ -115,12 +111,7 @@ class PickledFunction(Code):
                 f"a function that was stored by {self._function['python']} cannot run on "
                 f"{_python()}; use that version, or put the function in a file"
             )
-        if self.target is None:
-            self.target = pickle.loads(bytes.fromhex(self._function["pickle"]))
-        return self.target
-
-    def sources(self) -> dict[str, Source]:
-        return self.modules.sources
+        self.target = pickle.loads(bytes.fromhex(self._function["pickle"]))
 
     def fingerprint(self) -> str:
         return self._function["fingerprint"]
@@ -133,7 +124,7 @@ def read_file(name: str) -> File:
     """The file as it is now. One that has run already is kept, until it or an import changes."""
     path = os.path.realpath(name)
     key = (path, *sys.path)
-    if key not in _files or not _files[key].modules.unchanged():
+    if key not in _files or not all(map(Source.unchanged, _files[key].sources().values())):
         _files[key] = File({MAIN: Source(path, Path(name).read_bytes())})
     return _files[key]
 
@@ -148,6 +139,12 @@ def unpack_code(packed: Mapping[str, Any], sealed: bool) -> Code:
     if "function" in packed:
         return PickledFunction(packed["function"], Modules(None, sources, sealed))
     return File(sources, sealed)
+
+
+def unwrapped(function: object) -> object:
+    while isinstance(function, partial):
+        function = function.func
+    return function
 
 
 def _python() -> str:

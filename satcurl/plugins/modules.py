@@ -30,6 +30,12 @@ class Source(NamedTuple):
     def compiled(self) -> CodeType:
         return compile(self.content, self.path, "exec", dont_inherit=True)
 
+    def unchanged(self) -> bool:
+        try:
+            return _content(self.path) == self.content
+        except OSError:
+            return False
+
     def is_extension(self) -> bool:
         return not self.package and not self.path.endswith(".py")
 
@@ -118,12 +124,6 @@ class Modules:
                 for name in _imports(code, package):
                     self._read_with_parents(name)
             waiting = []
-
-    def unchanged(self) -> bool:
-        try:
-            return all(_content(each.path) == each.content for each in self.sources.values())
-        except OSError:
-            return False
 
     def _read_with_parents(self, name: str) -> bool:
         if name in self.sources:

@@ -9,23 +9,23 @@ from satcurl.runtime.limits import Limits
 
 
 def pruning_from(plugin: Plugin, board: Board, limits: Limits) -> Pruning:
-    with plugin.running(limits):
+    with plugin.running():
         pruning: Pruning = plugin.function(board, limits)
-    return pruning if plugin.builtin else cast(Pruning, _UsersPruning(plugin, pruning, limits))
+    return pruning if plugin.builtin else cast(Pruning, _UsersPruning(plugin, pruning))
 
 
 class _UsersPruning:
     """Passes each call on as a call of the plug-in."""
 
-    def __init__(self, plugin: Plugin, pruning: Pruning, limits: Limits) -> None:
-        self._plugin, self._pruning, self._limits = plugin, pruning, limits
+    def __init__(self, plugin: Plugin, pruning: Pruning) -> None:
+        self._plugin, self._pruning = plugin, pruning
 
     def __getattr__(self, name: str) -> Any:
-        with self._plugin.running(self._limits):
+        with self._plugin.running():
             member = getattr(self._pruning, name)
 
         def call(*arguments: Any) -> Any:
-            with self._plugin.running(self._limits):
+            with self._plugin.running():
                 return member(*arguments)
 
         return call if callable(member) else member

@@ -15,7 +15,7 @@ from satcurl.plugins import ENCODING, PRUNING, Choice, Kind, Plugin, load
 from satcurl.plugins.pruning import pruning_from
 from satcurl.puzzle.board import Board
 from satcurl.reach import DEFAULT_LEVEL, Pruning
-from satcurl.runtime.limits import Limits
+from satcurl.runtime.limits import SMALLER_MODEL, Limits
 from satcurl.solving.model import BRANCHINGS, DEFAULT_BRANCHING
 from satcurl.solving.strategies import DEFAULT_STRATEGY, STRATEGIES
 
@@ -33,6 +33,10 @@ STRATEGY = Kind(
     "docs/writing-a-strategy.md",
 )
 KINDS = (ENCODING, PRUNING, STRATEGY)
+
+
+def backends_for(encoding: Plugin) -> list[str]:
+    return ["cpsat"] if encoding.native else list(BACKENDS)
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,7 @@ class Config:
         check_name("check", self.check, ["budget", "full", "off"])
         check_name("at-most-one lowering", self.amo or DEFAULT_AT_MOST_ONE, AT_MOST_ONE)
         self._check_numbers()
+        self._check_types()
         for option, plugin in self.plugins.items():
             # Fixed now, so that an edit to a file cannot change a run halfway.
             object.__setattr__(self, option, plugin.choice)
@@ -90,6 +95,10 @@ class Config:
         return self.plugins["encoding"]
 
     @property
+    def runs_user_code(self) -> bool:
+        return not all(plugin.builtin for plugin in self.plugins.values())
+
+    @property
     def branching_order(self) -> str:
         return DEFAULT_BRANCHING if self.branching is None else self.branching
 
@@ -98,7 +107,7 @@ class Config:
 
     def run_strategy(self, search: "Search") -> None:
         strategy = self.plugins["strategy"]
-        with strategy.running(search.limits):
+        with strategy.running():
             strategy.function(search)
 
     def files(self) -> list[Path]:
@@ -106,7 +115,7 @@ class Config:
         return [file for plugin in self.plugins.values() for file in plugin.files()]
 
     def limits(self) -> Limits:
-        return Limits(self.time_limit, self.memory_limit)
+        return Limits(self.time_limit, self.memory_limit, SMALLER_MODEL)
 
     def settings(self) -> Settings:
         amo = self.amo or DEFAULT_AT_MOST_ONE
@@ -144,9 +153,19 @@ class Config:
             if value is not None and not (isinstance(value, int | float) and 0 < value < math.inf):
                 raise UsageError(f"{name} must be a number above 0, not {value!r}")
 
+    def _check_types(self) -> None:
+        for name in ("params", *(f"{kind.option}_params" for kind in KINDS)):
+            value = getattr(self, name)
+            if value is None:
+                object.__setattr__(self, name, {})
+            elif not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):
+                raise UsageError(f"{name} must be a dictionary of names and values, not {value!r}")
+        if not isinstance(self.solver_command, str | None):
+            raise UsageError(f"solver_command must be a text, not {self.solver_command!r}")
+
     def _check_combination(self) -> None:
         encoding = self.loaded_encoding
-        if self.backend not in encoding.backends():
+        if self.backend not in backends_for(encoding):
             raise UsageError(
                 f"the encoding {encoding.name} is written on CP-SAT's own constraints, so it runs "
                 f"on cpsat only, not on {self.backend}; `satcurl list` shows what goes together"

@@ -1,0 +1,377 @@
+"""Users' encodings, pruning rules and strategies: loading, parameters, identity and travel."""
+
+import json
+import pickle
+import shutil
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+from textwrap import dedent
+from typing import Literal
+
+import pytest
+
+import satcurl
+from satcurl.cli.main import build_parser
+from satcurl.cli.options import given_options
+from satcurl.encodings import hits
+from satcurl.plugins import ENCODING, load, unpack
+from satcurl.plugins.modules import imported_by
+from satcurl.reach import LEVELS
+from satcurl.solving.config import Config
+from satcurl.solving.solver import Solver
+from support import EXAMPLE
+
+BOARD = satcurl.read(EXAMPLE)[0]
+# Each kind's signature, and a body that leaves the work to a built-in.
+KINDS = {
+    "encoding": ("encode(f, reach", "from satcurl.encodings.hits import encode as go", "f, reach"),
+    "prune": (
+        "prune(board, limits",
+        "from satcurl.reach import LEVELS; go = LEVELS['both']",
+        "board, limits",
+    ),
+    "strategy": (
+        "strategy(search",
+        "from satcurl.solving.strategies import single as go",
+        "search",
+    ),
+}
+
+
+def plugin_text(option="encoding", top="", body="pass", parameters=""):
+    """`top` is line 1, and `body` is line 4."""
+    signature, imports, arguments = KINDS[option]
+    return (
+        f"{top}\n{imports}\ndef {signature}{parameters}):\n    {body}\n    return go({arguments})\n"
+    )
+
+
+def tree(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def throws(**options):
+    return satcurl.solve(BOARD, **options).throws
+
+
+def digest(choice):
+    return load(ENCODING, choice).digest()
+
+
+@pytest.mark.parametrize("option", KINDS)
+def test_a_file_works_where_a_name_does_and_prints_to_standard_error(cli, option):
+    text = plugin_text(option, "print('loaded')", "print('size', repr(size))", ", size=1")
+    tree({"mine.py": text})
+    ran = cli("solve", EXAMPLE, f"--{option}", "mine.py", f"--{option}-param", "size=3", "--json")
+    result = json.loads(ran.out)
+    assert (result["throws"], result["config"][option]) == (6, "mine.py")
+    assert result["config"][f"{option}_params"] == {"size": 3}
+    assert ran.err.startswith("loaded\nsize 3\n")
+
+
+@pytest.mark.parametrize("option", KINDS)
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"top": "1 / 0"}, "mine.py, line 1: ZeroDivisionError"),
+        ({"top": "import sys; sys.exit(0)"}, "mine.py, line 1: SystemExit"),
+        ({"body": "[][0]"}, "mine.py, line 4: IndexError"),
+        ({"body": "if"}, "mine.py, line 4: SyntaxError"),
+        ({"body": "import helper; helper.fail()"}, "helper.py, line 2: KeyError"),
+        ({"body": "import missing"}, "mine.py, line 4: ModuleNotFoundError"),
+        ({"parameters": ", *, size"}, "needs a value for its parameter size"),
+    ],
+)
+def test_a_failure_names_its_file_and_line(cli, option, fault, message):
+    tree({"mine.py": plugin_text(option, **fault), "helper.py": "def fail():\n    {}[0]"})
+    ran = cli("solve", EXAMPLE, f"--{option}", "mine.py")
+    assert (ran.code, ran.out) == (2, "")
+    assert message in ran.err
+
+
+@pytest.mark.parametrize("option", KINDS)
+def test_a_wrong_choice_is_explained(option):
+    tree({"empty.py": ""})
+    for choice, message in [
+        ("nothing", "choose from"),
+        (3, "choose from"),
+        ("gone.py", "cannot read"),
+        ("empty.py", f"does not define {KINDS[option][0]}"),
+        (lambda: None, f"must take the arguments of {KINDS[option][0]}"),
+    ]:
+        with pytest.raises(satcurl.SatcurlError) as caught:
+            throws(**{option: choice})
+        assert message in str(caught.value)
+
+
+def test_a_failing_function_names_its_line():
+    def encode(f, reach):
+        raise ValueError("no")
+
+    line = encode.__code__.co_firstlineno + 1
+    with pytest.raises(satcurl.EncodingError, match=rf"test_plugins.py, line {line}: ValueError"):
+        throws(encoding=encode)
+
+
+def test_a_function_may_be_written_on_cp_sat():
+    from satcurl.encodings.table import encode_cp
+
+    assert throws(encoding=encode_cp) == 6
+    with pytest.raises(satcurl.UsageError, match="cpsat only"):
+        throws(encoding=encode_cp, backend="cadical")
+
+
+def tunable(
+    f,
+    reach,
+    on=True,
+    count=2,
+    share=0.5,
+    word="a",
+    free=None,
+    mode: Literal["x", "y"] = "x",
+    depth: int | None = 1,
+    sizes: tuple[int, ...] = (),
+):
+    return hits.encode(f, reach)
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("on=false", False),
+        ("on=False", False),
+        ("on=0", False),
+        ("on = TRUE", True),
+        ("count=7", 7),
+        ("count=-1.5", -1.5),
+        ("share=1", 1.0),
+        ("word=10", "10"),
+        ("word=false", "false"),
+        ("free=10", 10),
+        ("free=false", False),
+        ("free=a=b", "a=b"),
+        ("mode=y", "y"),
+        ("depth=none", None),
+        ("sizes=1,2", (1, 2)),
+    ],
+)
+def test_a_typed_value_gets_its_parameters_type(typed, value):
+    name = typed.partition("=")[0].strip()
+    args = build_parser("solve").parse_args(["solve", "--encoding-param", typed])
+    config = Config(encoding=tunable, **given_options(args))
+    for each in (config, Config(encoding=tunable, encoding_params=config.encoding_params)):
+        assert repr(each.loaded_encoding.function.keywords[name]) == repr(value)
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"of": True}, "no parameter 'of'; choose from on, count, share"),
+        ({"reach": 1}, "no parameter 'reach'"),
+        ({"on": "maybe"}, "must be bool"),
+        ({"on": 2}, "must be bool"),
+        ({"count": "many"}, "must be int"),
+        ({"depth": 1.5}, "must be int"),
+        ({"mode": "z"}, "'x', 'y'"),
+        ({"free": object()}, "plain data"),
+        ("on=false", "must be a dictionary"),
+    ],
+)
+def test_a_wrong_parameter_is_refused(params, message):
+    with pytest.raises(satcurl.UsageError, match=message):
+        throws(encoding=tunable, encoding_params=params)
+
+
+def test_helpers_of_the_same_name_do_not_mix(capsys, monkeypatch):
+    body = "import helper; print(helper.NAME, early.NAME)"
+    for option in KINDS:
+        text = plugin_text(option, "import helper as early", body)
+        tree({f"{option}/mine.py": text, f"{option}/helper.py": f"NAME = {option!r}"})
+    tree({"host/helper.py": "NAME = 'host'"})
+    monkeypatch.syspath_prepend("host")
+    path, hosts = list(sys.path), __import__("helper")
+    try:
+        assert throws(**{option: f"{option}/mine.py" for option in KINDS}) == 6
+    finally:
+        assert sys.modules.pop("helper") is hosts
+    assert capsys.readouterr().err.splitlines() == [
+        "prune prune",
+        "strategy strategy",
+        "encoding encoding",
+    ]
+    assert sys.path == path
+
+
+def test_a_file_beside_a_plugin_hides_no_library():
+    tree({"mine.py": plugin_text(body="import colorsys"), "colorsys.py": "1 / 0"})
+    assert throws(encoding="mine.py") == 6
+
+
+ADD_LIB = "import sys, pathlib; sys.path.insert(0, str(pathlib.Path(__file__).parents[1] / 'lib'))"
+SAYS = "print('version 1')"
+# The top and the body of a/mine.py, the file that says its version, and other files.
+IMPORTS = {
+    "beside": ("import helper", "pass", "a/helper.py", {}),
+    "in a function": ("", "import helper", "a/helper.py", {}),
+    "by name": ("import importlib", "importlib.import_module('helper')", "a/helper.py", {}),
+    "another folder": (ADD_LIB, "import helper", "lib/helper.py", {}),
+    "on the path": ("", "import helper", "path/helper.py", {}),
+    "through another": (
+        "import first",
+        "first.go()",
+        "a/second.py",
+        {"a/first.py": "def go(): import second"},
+    ),
+    "package": (
+        "",
+        "from rules import outer",
+        "a/rules/inner.py",
+        {"a/rules/__init__.py": "", "a/rules/outer.py": "from . import inner"},
+    ),
+    "namespace package": ("", "import rules.deep.inner", "a/rules/deep/inner.py", {}),
+}
+
+
+@pytest.mark.parametrize("case", IMPORTS)
+def test_an_import_is_part_of_the_plugin(capsys, monkeypatch, case):
+    top, body, file, others = IMPORTS[case]
+    tree({"a/mine.py": plugin_text(top=top, body=body), file: SAYS, **others})
+    monkeypatch.syspath_prepend("path")
+    first = load(ENCODING, "a/mine.py")
+    identity, stored = first.digest(), json.dumps(first.pack())
+    assert Path(file).resolve() in first.files()
+    assert throws(encoding="a/mine.py") == 6
+
+    tree({file: SAYS.replace("1", "2")})
+    assert digest("a/mine.py") != identity
+    assert throws(encoding="a/mine.py") == 6
+
+    for folder in ("a", "lib", "path"):
+        shutil.rmtree(folder, ignore_errors=True)
+    assert throws(encoding=unpack(json.loads(stored))) == 6
+    assert digest(unpack(json.loads(stored))) == identity
+    assert capsys.readouterr().err == "version 1\nversion 2\nversion 1\n"
+
+
+def test_identity_ignores_the_place_and_files_that_are_not_imported():
+    tree({"a/mine.py": plugin_text(top="import helper"), "a/helper.py": ""})
+    shutil.copytree("a", "b")
+    tree({"b/notes.py": ""})
+    assert digest("a/mine.py") == digest("b/mine.py")
+
+
+def test_a_packed_plugin_never_runs_code_that_its_identity_missed():
+    tree({"mine.py": plugin_text(body="__import__('hel' + str(1))"), "hel1.py": ""})
+    with pytest.raises(satcurl.EncodingError, match="import hel1 at the top"):
+        throws(encoding=unpack(load(ENCODING, "mine.py").pack()))
+    assert throws(encoding="mine.py") == 6
+
+
+def test_a_script_s_imports_are_found_without_running_it():
+    tree({"a/run.py": "1 / 0\nimport json, one", "a/one.py": "def f(): import two", "a/two.py": ""})
+    assert [path.name for path in imported_by(Path("a/run.py"))] == ["one.py", "two.py"]
+
+
+CELL = """
+import dataclasses, enum, functools
+from satcurl.encodings import hits
+
+WORDS = {"alpha", "beta", "gamma"}
+unused = 1
+
+class Mode(enum.Enum):
+    ON = 1
+
+@dataclasses.dataclass
+class Rule:
+    weight: int = 2
+    def apply(self):
+        return self.weight + 10
+
+@functools.cache
+def depth(n):
+    return 20 if n == 0 else depth(n - 1)
+
+def make(scale):
+    def encode(f, reach, extra=30, bound=0):
+        print(len(WORDS), Rule().apply(), depth(2), scale, extra, bound, Mode.ON.value)
+        return hits.encode(f, reach)
+    return encode
+
+encode = functools.partial(make(40), bound=50)
+"""
+
+
+def from_cell(text):
+    namespace = {"__name__": "__main__"}
+    exec(compile(text, f"<cell {len(text)}>", "exec"), namespace)
+    return namespace["encode"]
+
+
+@pytest.mark.parametrize("edit", ["gamma", "= 2", "10", "20", "30", "40", "50", "ON = 1"])
+def test_a_function_s_identity_covers_what_it_uses(edit):
+    assert digest(from_cell(CELL.replace(edit, f"{edit}1"))) != digest(from_cell(CELL))
+
+
+def test_a_function_s_identity_ignores_the_rest_of_the_notebook():
+    used = from_cell("# moved down\n" + CELL.replace("unused = 1", "unused = 2"))
+    assert throws(encoding=used) == 6
+    assert digest(used) == digest(from_cell(CELL))
+
+
+def test_a_function_keeps_its_identity_and_travels_between_processes(capsys):
+    tree({"early.py": "def say(): print('early')", "late.py": "print('late')"})
+    cell = CELL.replace("        print(", "        import late; early.say(); print(")
+    script = f"import early\n{cell}" + dedent("""
+        import json
+        from satcurl.plugins import load_encoding
+        print(json.dumps(load_encoding(encode).pack()))
+    """)
+    first, second = (
+        json.loads(
+            subprocess.check_output([sys.executable, "-Bc", script], env={"PYTHONHASHSEED": seed})
+        )
+        for seed in "12"
+    )
+    Path("early.py").unlink()
+    Path("late.py").unlink()
+    assert digest(unpack(first)) == digest(unpack(second))
+    assert throws(encoding=unpack(first)) == 6
+    assert capsys.readouterr().err == "late\nearly\n3 12 20 40 30 50 1\n"
+
+    first["function"]["python"] = "cpython-27"
+    with pytest.raises(satcurl.InputError, match="stored by cpython-27"):
+        throws(encoding=unpack(first))
+
+
+def test_a_configuration_pickles_with_its_plugins():
+    tree({"mine.py": plugin_text("strategy", "import helper"), "helper.py": ""})
+    config = Config(
+        encoding=partial(tunable, on=False),
+        encoding_params={"count": 3},
+        prune=lambda board, limits: LEVELS["both"](board, limits),
+        strategy="mine.py",
+    )
+    pickled = pickle.dumps(config)
+    Path("mine.py").unlink()
+    Path("helper.py").unlink()
+    result = Solver(pickle.loads(pickled)).solve(BOARD)
+    assert (result.throws, result.config) == (6, config.describe())
+
+
+def test_list_shows_a_user_s_plugins_with_their_parameters(cli):
+    tree({"mine.py": plugin_text("prune", '"""My rule."""', parameters=", slack=2, on=True")})
+    assert "slack=2 on=true" in cli("list", "--prune", "mine.py").out
+    catalog = json.loads(cli("list", "--prune", "mine.py", "--json").out)
+    assert catalog["pruning"][-1] == {
+        "name": "mine.py",
+        "summary": "My rule",
+        "default": False,
+        "parameters": {"slack": 2, "on": True},
+    }
+    assert [entry["default"] for entry in catalog["branching"]].count(True) == 1
