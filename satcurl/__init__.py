@@ -3,7 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from satcurl.errors import CheckFailed, EncodingError, InputError, SatcurlError, UsageError
+from satcurl.errors import (
+    CheckFailed,
+    EncodingError,
+    InputError,
+    PluginError,
+    SatcurlError,
+    UsageError,
+)
 from satcurl.pictures import display as _display  # noqa: F401  (it lets boards draw themselves)
 from satcurl.version import __version__
 
@@ -58,7 +65,7 @@ else:
 
 
 __all__ = [
-    "Board", "CheckFailed", "EncodingError", "Explanation", "InputError", "Result", "SatcurlError",
+    "Board", "CheckFailed", "EncodingError", "Explanation", "InputError", "PluginError", "Result", "SatcurlError",
     "UsageError", "Verdict", "__version__",
     "bench", "crosscheck", "export", "generate", "load_results", "parse", "prove",
     "read", "replay", "report", "solve", "solve_many", "verify",

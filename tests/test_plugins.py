@@ -253,8 +253,8 @@ def test_an_import_is_part_of_the_plugin(capsys, monkeypatch, case):
 
     for folder in ("a", "lib", "path"):
         shutil.rmtree(folder, ignore_errors=True)
-    assert throws(encoding=unpack(json.loads(stored))) == 6
-    assert digest(unpack(json.loads(stored))) == identity
+    restored = unpack(json.loads(stored))
+    assert (throws(encoding=restored), digest(restored)) == (6, identity)
     assert capsys.readouterr().err == "version 1\nversion 2\nversion 1\n"
 
 

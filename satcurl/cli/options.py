@@ -150,12 +150,12 @@ def add_one_board(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def one_board(args: argparse.Namespace) -> Board:
+def one_board(args: argparse.Namespace, otherwise: str = "") -> Board:
     boards = read(args.file)
     if (args.board is None and len(boards) > 1) or (args.board or 1) > len(boards):
         raise UsageError(
             f"{args.file} holds {counted(len(boards), 'board')}; "
-            f"choose one with --board N, from 1 to {len(boards)}"
+            f"choose one with --board N, from 1 to {len(boards)}{otherwise}"
         )
     return boards[(args.board or 1) - 1]
 

@@ -3,7 +3,8 @@
 import importlib
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,14 @@ class Code:
 
     def load(self) -> None:
         """Run the code that defines `target`."""
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """A user's code imports its own modules, and prints to standard error."""
+        from satcurl.runtime.guard import prints_to_stderr
+
+        with importing_from(self.modules), prints_to_stderr():
+            yield
 
     def follow_imports(self) -> None:
         if self.modules:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import satcurl.encodings
-from satcurl.errors import EncodingError, SatcurlError
+from satcurl.errors import EncodingError, PluginError
 from satcurl.reach import LEVELS
 
 
@@ -17,7 +17,7 @@ class Kind(NamedTuple):
     names: Callable[[], Iterable[str]]
     builtin: Callable[[str], object]  # the function of that name, or a module that defines it
     manual: str
-    error: type[SatcurlError] = EncodingError
+    error: type[PluginError] = PluginError
 
     def signature(self) -> str:
         return " or ".join(f"{name}({', '.join(words)})" for name, words in self.functions.items())

@@ -8,6 +8,7 @@ source as first read, never from a .pyc, which could hide an edit made within th
 import importlib
 import inspect
 import os
+import pkgutil
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,7 @@ from typing import NamedTuple
 
 _OWN = Path(__file__).resolve().parent.parent
 _LIBRARY_FOLDERS = (Path(os.__file__).resolve().parent, _OWN)
+_NEVER_PACKED = ("satcurl", "__main__", "__mp_main__")
 
 
 class Source(NamedTuple):
@@ -52,7 +54,7 @@ def is_library(file: str) -> bool:
 
 
 def is_user_module(name: str, spec: ModuleSpec | None) -> bool:
-    if spec is None or name.partition(".")[0] in ("satcurl", "__main__", "__mp_main__"):
+    if spec is None or name.partition(".")[0] in _NEVER_PACKED:
         return False
     if spec.has_location:
         return not is_library(str(spec.origin))
@@ -90,7 +92,7 @@ class Modules:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: object = None
     ) -> ModuleSpec | None:
-        if name not in self.sources and self._read(name, path) and self.sealed:
+        if name not in self.sources and self._read(name) and self.sealed:
             file = self.sources.pop(name).path
             raise ImportError(
                 f"{file} was not packed with the plug-in, as its import shows only at run time; "
@@ -122,38 +124,33 @@ class Modules:
                     waiting.append((source.compiled(), package))
             for code, package in waiting:
                 for name in _imports(code, package):
-                    self._read_with_parents(name)
+                    self._read(name)
             waiting = []
 
-    def _read_with_parents(self, name: str) -> bool:
+    def _read(self, name: str) -> bool:
+        """Whether this is a user's module. If so it is among the sources now, with its parents."""
         if name in self.sources:
             return True
+        spec = None
         if not (parent := name.rpartition(".")[0]):
-            return self._read(name, None)
-        return (
-            self._read_with_parents(parent)
-            and self.sources[parent].package
-            and self._read(name, [_package_folder(self.sources[parent])])
-        )
+            spec = self._find_top_level(name)
+        elif self._read(parent) and self.sources[parent].package:
+            finder = pkgutil.get_importer(_package_folder(self.sources[parent]))
+            spec = finder.find_spec(name) if finder else None
+        if spec:
+            folders = spec.submodule_search_locations
+            file = spec.origin or next(iter(folders or ()))
+            self.sources[name] = Source(file, _content(file), package=folders is not None)
+        return spec is not None
 
-    def _read(self, name: str, path: Sequence[str] | None) -> bool:
-        """Add the module to the sources if it is a user's."""
-        if name.partition(".")[0] not in (name, *self.sources):
-            return False
+    def _find_top_level(self, name: str) -> ModuleSpec | None:
+        """A file beside the plug-in never hides a library, which satcurl may need as well."""
         others = (finder for finder in sys.meta_path if not isinstance(finder, Modules))
-        spec = next(filter(None, (finder.find_spec(name, path) for finder in others)), None)
-        # A file beside the plug-in never hides a library, which satcurl may need as well.
-        if path is None and (spec is None or is_user_module(name, spec)):
-            added = [entry for entry in sys.path if entry not in self._host_path]
-            spec = PathFinder.find_spec(name, [*added, *self._folder, *sys.path]) or spec
-            if spec is None or name in ("satcurl", "__main__"):
-                return False
-        elif path is None or spec is None:
-            return False
-        file = spec.origin or next(iter(spec.submodule_search_locations or ()))
-        package = spec.submodule_search_locations is not None
-        self.sources[name] = Source(file, _content(file), package)
-        return True
+        usual = next(filter(None, (finder.find_spec(name, None) for finder in others)), None)
+        if name in _NEVER_PACKED or (usual and not is_user_module(name, usual)):
+            return None
+        added = [entry for entry in sys.path if entry not in self._host_path]
+        return PathFinder.find_spec(name, [*added, *self._folder, *sys.path]) or usual
 
 
 def imported_by(script: Path) -> list[Path]:

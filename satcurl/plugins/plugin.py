@@ -13,7 +13,7 @@ from satcurl.errors import SatcurlError, Stopped, UsageError
 from satcurl.plugins.choosing import Choice, Chosen, choose
 from satcurl.plugins.code import MAIN, unwrapped
 from satcurl.plugins.kinds import ENCODING, Kind
-from satcurl.plugins.modules import importing_from, is_library
+from satcurl.plugins.modules import is_library
 from satcurl.plugins.parameters import arguments_for, parameters_of, plain
 from satcurl.runtime.files import note_input
 from satcurl.runtime.limits import Limits
@@ -66,9 +66,9 @@ class Plugin:
 
     @contextmanager
     def running(self, limits: object = None) -> Iterator[None]:
-        """Give a user's code its own modules, and make any failure a SatcurlError."""
+        """Within this, any failure becomes a SatcurlError that names the user's file and line."""
         try:
-            with nullcontext() if self.builtin else importing_from(self._chosen.code.modules):
+            with nullcontext() if self.builtin else self._chosen.code.running():
                 yield
         except (SatcurlError, MemoryError):
             raise

@@ -33,10 +33,16 @@ STRATEGY = Kind(
     "docs/writing-a-strategy.md",
 )
 KINDS = (ENCODING, PRUNING, STRATEGY)
+# The options that only some back ends take, each with the capability that it needs.
+NEEDS = {"amo": "cnf", "branching": "branching", "solver_command": "command"}
 
 
 def backends_for(encoding: Plugin) -> list[str]:
-    return ["cpsat"] if encoding.native else list(BACKENDS)
+    return [name for name, kind in BACKENDS.items() if kind.native or not encoding.native]
+
+
+def backends_taking(option: str) -> list[str]:
+    return [name for name, kind in BACKENDS.items() if getattr(kind, NEEDS[option])]
 
 
 @dataclass(frozen=True)
@@ -123,14 +129,15 @@ class Config:
 
     def describe(self) -> dict[str, Any]:
         """The options that shape a result, ready for JSON."""
+        backend = BACKENDS[self.backend]
         return {
             "max_throws": self.max_throws,
             "encoding": self.loaded_encoding.name,
             "backend": self.backend,
             "strategy": self.plugins["strategy"].name,
             "prune": self.plugins["prune"].name,
-            "branching": self.branching_order if self.backend == "cpsat" else None,
-            "amo": None if self.backend == "cpsat" else self.settings().at_most_one,
+            "branching": self.branching_order if backend.branching else None,
+            "amo": self.settings().at_most_one if backend.cnf else None,
             "params": dict(self.params),
             **{f"{option}_params": dict(each.params) for option, each in self.plugins.items()},
             "solver_command": self.solver_command,
@@ -164,20 +171,17 @@ class Config:
             raise UsageError(f"solver_command must be a text, not {self.solver_command!r}")
 
     def _check_combination(self) -> None:
+        """An option that would do nothing is refused."""
         encoding = self.loaded_encoding
-        if self.backend not in backends_for(encoding):
+        if self.backend not in (backends := backends_for(encoding)):
             raise UsageError(
-                f"the encoding {encoding.name} is written on CP-SAT's own constraints, so it runs "
-                f"on cpsat only, not on {self.backend}; `satcurl list` shows what goes together"
+                f"the {encoding} is written on CP-SAT's own constraints, so it runs on "
+                f"{', '.join(backends)} only, not on {self.backend}; "
+                "`satcurl list` shows what goes together"
             )
-        if self.params and self.backend != "cpsat":
-            raise UsageError(f"--param sets CP-SAT's parameters; use cpsat, not {self.backend}")
-        if self.branching and self.backend != "cpsat":
-            raise UsageError(f"{self.backend} chooses its own branching; --branching needs cpsat")
-        if self.amo and self.backend == "cpsat":
-            raise UsageError(
-                "CP-SAT has its own at-most-one; --amo works with cadical, glucose, kissat "
-                "and external"
-            )
-        if self.solver_command and self.backend != "external":
-            raise UsageError("--solver-command needs --backend external")
+        for option in NEEDS:
+            if getattr(self, option) is not None and self.backend not in backends_taking(option):
+                raise UsageError(
+                    f"--{option.replace('_', '-')} does nothing on {self.backend}; "
+                    f"it needs --backend {' or '.join(backends_taking(option))}"
+                )
