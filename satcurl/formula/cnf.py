@@ -9,7 +9,6 @@ from satcurl.runtime.limits import Limits
 
 # Up to here pairwise takes no more clauses than the other lowerings, and no variables.
 SMALL_GROUP = 6
-BYTES_PER_CLAUSE = 150
 
 
 class Cnf:
@@ -20,14 +19,16 @@ class Cnf:
         self.rows = list(formula.clauses)
         self.limits = limits
         for condition, *consequences in split_rows(formula.implications):
-            for consequence in consequences:
-                self.rows += (-condition, consequence, 0)
+            clauses = [-condition, 0, 0] * len(consequences)
+            clauses[1::3] = consequences
+            self.rows += clauses
         self.rows += formula.exactly_ones
         lower = AT_MOST_ONE[at_most_one]
         for block in in_blocks(formula.exactly_ones + formula.at_most_ones, 10_000):
             limits.check_time()
             for group in split_rows(block):
-                (lower if len(group) > SMALL_GROUP else pairwise)(self, group)
+                if len(group) > 1:
+                    lower(self, group)
         self.clause_count = self.rows.count(0)
 
     def new_variables(self, count: int) -> range:
@@ -40,15 +41,20 @@ class Cnf:
 
 def dimacs_lines(rows: list[int], prefix: str = "") -> Iterator[str]:
     """The rows as text, one clause per line, in blocks. No clause may be empty."""
+    # A JSON encoder spells a list of numbers several times as fast as `str` does.
+    from msgspec.json import encode
+
+    line_break = f" 0\n{prefix}".encode()
     for block in in_blocks(rows):
-        yield prefix + " ".join(map(str, block)).replace(" 0 ", " 0\n" + prefix) + "\n"
+        numbers = encode(block)[1:-1].replace(b",", b" ").replace(b"true", b"1")
+        yield prefix + numbers.replace(b" 0 ", line_break).decode() + "\n"
 
 
 def pairwise(cnf: Cnf, group: list[int]) -> None:
     """One clause per pair: n^2/2 clauses, no new variables."""
     rows = cnf.rows
     if len(group) > SMALL_GROUP:
-        cnf.limits.check_room((len(rows) / 3 + len(group) ** 2 / 2) * BYTES_PER_CLAUSE, "the CNF")
+        cnf.limits.check_size(len(rows) / 2 + len(group) ** 2, "the CNF")
     for first, second in combinations([-literal for literal in group], 2):
         rows += (first, second, 0)
 
@@ -79,10 +85,16 @@ def product(cnf: Cnf, group: list[int]) -> None:
         (product if side > SMALL_GROUP else pairwise)(cnf, list(axis))
 
 
+def mixed(cnf: Cnf, group: list[int]) -> None:
+    """Pairwise for up to six literals, and sequential for more."""
+    (sequential if len(group) > SMALL_GROUP else pairwise)(cnf, group)
+
+
 AT_MOST_ONE: dict[str, Callable[[Cnf, list[int]], None]] = {
+    "mixed": mixed,
     "sequential": sequential,
     "pairwise": pairwise,
     "binary": binary,
     "product": product,
 }
-DEFAULT_AT_MOST_ONE = "sequential"
+DEFAULT_AT_MOST_ONE = "mixed"
