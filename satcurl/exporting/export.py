@@ -1,115 +1,154 @@
-"""The model of one board, written for other solvers."""
+"""The formats of an export: their files, their options and the limit on their size."""
 
-import json
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, pairwise
 from pathlib import Path
-from string import Formatter
-from typing import Any
 
-from satcurl.errors import UsageError, check_name
-from satcurl.formula.cnf import Cnf
-from satcurl.formula.formula import FALSE, TRUE, Formula
-from satcurl.puzzle.board import DIRECTIONS, LETTERS, Board
-from satcurl.reach.levels import LEVELS
-from satcurl.runtime.files import write_atomically
-from satcurl.runtime.limits import Limits
+from satcurl.errors import UsageError
+from satcurl.exporting.minizinc import minizinc_text
+from satcurl.exporting.models import ModelText
+from satcurl.exporting.pddl import Task
+from satcurl.puzzle.board import Board
+from satcurl.runtime.files import check_output, is_stream, write_atomically
+from satcurl.runtime.guard import guarded
+from satcurl.runtime.limits import MIB, Limits
 from satcurl.solving.config import Config
-from satcurl.solving.model import Model
 
-FORMATS = ("dimacs", "wcnf", "cpsat")
-MAP_VERSION = 1
-
-
-def export(board: Board, config: Config, form: str, amo: str, path: Path) -> Path:
-    """Write the model to `path` and the meaning of its variables beside it; return the latter."""
-    check_name("format", form, FORMATS)
-    encoding, limits = config.loaded_encoding, config.limits()
-    if encoding.native and form != "cpsat":
-        raise UsageError(
-            f"the encoding {encoding.name} is written on CP-SAT's own constraints; "
-            "export it with --format cpsat, or choose a Boolean encoding"
-        )
-    pruning = LEVELS[config.prune](board, limits)
-    horizon = pruning.longest(board.throw_limit(config.max_throws))
-    model = Model(encoding, pruning.unroll(1, horizon), limits)
-    meanings = _meanings(board, model)
-    if form == "cpsat":
-        write_atomically(path, _cpsat_text(model, meanings, limits))
-    else:
-        cnf = Cnf(model.body, amo, limits)
-        write_atomically(path, _dimacs(cnf) if form == "dimacs" else _wcnf(cnf, model))
-    legend = {
-        "format": MAP_VERSION,
-        "board": str(board).split(),
-        "encoding": encoding.name,
-        "prune": config.prune,
-        "horizon": horizon,
-        "direction": [dict(zip(LETTERS, throw)) for throw in model.direction],
-        "won": model.won,
-        "variables": meanings,
-    }
-    map_path = path.with_name(path.name + ".map.json")
-    write_atomically(map_path, json.dumps(legend) + "\n")
-    return map_path
+DEFAULT_MAX_SIZE = 512  # MiB
+SMALLER_EXPORT = "lower --max-throws, or allow more with --memory-limit"
+Content = Iterable[str | bytes]
 
 
-def _dimacs(cnf: Cnf) -> Iterator[str]:
-    return chain([f"p cnf {cnf.variable_count} {cnf.clause_count}\n"], cnf.lines())
+@dataclass(frozen=True)
+class Format:
+    suffix: str  # of each board's file, when there are several
+    options: tuple[str, ...] = ()  # those that act on it, besides the limits
 
 
-def _wcnf(cnf: Cnf, model: Model) -> Iterator[str]:
-    """Each step that starts with the game not yet won costs 1."""
-    costs, hard = Counter(model.won[:-1]), model.horizon + 1
-    yield f"p wcnf {cnf.variable_count} {cnf.clause_count + len(costs)} {hard}\n"
-    yield from cnf.lines(f"{hard} ")
-    yield from (f"{weight} {literal} 0\n" for literal, weight in costs.items())
+_MODEL = ("encoding", "encoding_params", "prune", "prune_params")
+FORMATS = {
+    "dimacs": Format(".cnf", (*_MODEL, "amo")),
+    "wcnf": Format(".wcnf", (*_MODEL, "amo")),
+    "wcnf2022": Format(".wcnf", (*_MODEL, "amo")),
+    "cpsat": Format(".pb.txt", _MODEL),
+    "minizinc": Format(".mzn"),
+    "pddl": Format(""),
+}
 
 
-def _cpsat_text(model: Model, meanings: dict[int, list[str]], limits: Limits) -> str:
-    from satcurl.backends import cpsat
+@dataclass(frozen=True)
+class Exporter:
+    format: str
+    config: Config
+    amo: str
+    max_size: float
 
-    proto = cpsat.load(model.problem(), limits)
-    cpsat.set_objective(proto, model.won[:-1], 0)
-    for variable, names in meanings.items():
-        proto.variables[variable - 1].name = names[0]
-    return str(proto)
+    def __post_init__(self) -> None:
+        encoding = self.config.loaded_encoding
+        if encoding.native and self.format != "cpsat":
+            raise UsageError(
+                f"the encoding {encoding.name} is written on CP-SAT's own constraints; "
+                "export it with --format cpsat, or choose a Boolean encoding"
+            )
 
+    def write(self, board: Board, output: Path) -> list[Path]:
+        """Write one board, and return its files."""
+        files = self._files(output)
+        limits = Limits(self.config.time_limit, self.config.memory_limit, SMALLER_EXPORT)
 
-def _meanings(board: Board, model: Model) -> dict[int, list[str]]:
-    """By variable, counted from 1 as in DIMACS. One variable may stand for several facts."""
-    if not isinstance(model.body, Formula):
-        return {n: [v.name] for n, v in enumerate(model.body.variables, 1) if v.name}
-    spell = _Spelling(board)
-    meanings = {TRUE: ["true"]}
-    for literal, name, values in model.body.names():
-        if name and literal not in (TRUE, FALSE):
-            text = spell(name, values)
-            meanings.setdefault(abs(literal), []).append(text if literal > 0 else f"not {text}")
-    return dict(sorted(meanings.items()))
+        def work(_: object) -> list[list[str | bytes]]:
+            return list(map(list, islice(self._contents(board, limits), len(files))))
 
+        # All is worked out first, so that a limit or a fault leaves no part of an export.
+        for file, content in zip(files, guarded(work, limits)):
+            write_atomically(file, content)
+        return files
 
-class _Spelling:
-    """Fills a name's fields in order: {cell} as r1c1 from the top left, {direction} as a letter."""
-
-    def __init__(self, board: Board) -> None:
-        self._board = board
-        self._parsed: dict[str, list[tuple[str, str | None]]] = {}
-
-    def __call__(self, name: str, values: tuple[Any, ...]) -> str:
-        if name not in self._parsed:
+    def write_all(self, boards: Sequence[Board], folder: Path) -> list[Path]:
+        """Write each board into the folder, under its number in the list."""
+        _check_folder(folder, "several boards")
+        digits, suffix = len(str(len(boards))), FORMATS[self.format].suffix
+        outputs = [folder / f"{number:0{digits}}{suffix}" for number in range(1, len(boards) + 1)]
+        for output in outputs:
+            self._files(output)  # a refusal comes before the first file
+        files = []
+        for number, (board, output) in enumerate(zip(boards, outputs), 1):
             try:
-                self._parsed[name] = [part[:2] for part in Formatter().parse(name)]
-            except ValueError:
-                self._parsed[name] = [(name, None)]
-        text, rest = "", iter(values)
-        for words, field in self._parsed[name]:
-            text += words if field is None else words + self._value(field, next(rest, "?"))
-        return text + "".join(f"[{value}]" for value in rest)
+                files += self.write(board, output)
+            except UsageError as error:
+                raise UsageError(f"board {number}: {error}") from None
+        return files
 
-    def _value(self, field: str, value: Any) -> str:
-        if field == "cell" and isinstance(value, int):
-            row, column = self._board.position(value)
-            return f"r{row + 1}c{column + 1}"
-        return LETTERS[value] if field == "direction" and value in DIRECTIONS else str(value)
+    def _files(self, output: Path) -> list[Path]:
+        """The files of one board, or UsageError if they may not be written."""
+        if self.format == "pddl":
+            _check_folder(output, "PDDL's two files")
+            files = [output / "domain.pddl", output / "problem.pddl"]
+        elif output.is_dir() and not is_stream(output):
+            raise UsageError(f"{output} is a folder; name a file, or pass --all")
+        elif self.format == "minizinc" or is_stream(output):
+            files = [output]
+        else:
+            files = [output, output.with_name(output.name + ".map.json")]
+        for file in files:
+            check_output(file)
+        return files
+
+    def _contents(self, board: Board, limits: Limits) -> Iterator[Content]:
+        """The content of each file, worked out only when it is asked for."""
+        max_throws = self.config.max_throws
+        if self.format == "minizinc":
+            yield minizinc_text(board, max_throws)
+        elif self.format == "pddl":
+            task = Task(board, max_throws)
+            self._check_size(task.estimated_bytes(), "the domain", "pass a lower --max-throws")
+            yield task.domain()
+            yield task.problem()
+        else:
+            model = self._model(board, limits)
+            yield getattr(model, self.format)()
+            yield [model.variable_map()]
+
+    def _model(self, board: Board, limits: Limits) -> ModelText:
+        pruning = self.config.pruning(board, limits)
+        horizon = pruning.longest(board.throw_limit(self.config.max_throws))
+        model = partial(ModelText, board, self.config, self.amo, pruning, limits=limits)
+        bound = pruning.bound(horizon) or 1
+
+        def size(throws: int) -> int:
+            return sum(map(len, getattr(model(throws), self.format)()))
+
+        for forecast in _forecasts(size, bound, horizon):
+            advice = (
+                f"pass a --max-throws nearer to {bound}, the lower bound "
+                "(`satcurl solve --max-throws none` gives the optimum)"
+            )
+            self._check_size(forecast, f"the model of {horizon:,} throws", advice)
+        return model(horizon)
+
+    def _check_size(self, size: float, what: str, advice: str) -> None:
+        if size > self.max_size * MIB:
+            raise UsageError(
+                f"{what} would take about {math.ceil(size / MIB):,} MiB or more, and the limit is "
+                f"{self.max_size:,g} MiB; {advice}, or raise --max-size"
+            )
+
+
+def _forecasts(size: Callable[[int], int], bound: int, horizon: int) -> Iterator[float]:
+    """Ever better forecasts of the size at the horizon, from models with few throws to spare.
+
+    Each spare throw gives every fact one more step and lets new facts in, so a straight line
+    through two sizes tends to fall short. The trials cost a small part of the export itself.
+    """
+    trials = [bound + 2**n for n in range((max(0, horizon - bound) // 8).bit_length())]
+    if len(trials) > 1:
+        for (near, less), (far, more) in pairwise(zip(trials, map(size, trials))):
+            yield more + (more - less) / (far - near) * (horizon - far)
+
+
+def _check_folder(folder: Path, what: str) -> None:
+    if is_stream(folder) or folder.is_file():
+        raise UsageError(f"{what} need a folder, and {folder} is not one")
