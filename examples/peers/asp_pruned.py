@@ -10,10 +10,11 @@ from pathlib import Path
 
 import clingo
 from asp import board_facts, wins_with
+from contest import Grid, answer_boards, throw_limit
 
 import satcurl
-from satcurl.reach.facts import Reach
-from satcurl.reach.levels import Mutexes
+from satcurl.kit import Reach
+from satcurl.reach import DEFAULT_LEVEL, LEVELS
 from satcurl.runtime.limits import Limits
 
 PROGRAM = Path(__file__).with_name("curling_pruned.lp").read_text()
@@ -31,12 +32,12 @@ def pruning_facts(reach: Reach) -> Iterator[str]:
             yield f"may_win({step.t + 1})."
 
 
-def fewest_throws(board: satcurl.Board, max_throws: int) -> int:
-    pruning, limit = Mutexes(board, Limits()), board.throw_limit(max_throws)
+def fewest_throws(grid: Grid, limit: int) -> int:
+    pruning = LEVELS[DEFAULT_LEVEL](satcurl.Board(grid), Limits())
     shortest = horizon = pruning.bound(limit)
-    facts = board_facts([list(row) for row in board.rows()])
+    facts = board_facts(grid)
     # Pruning from the goal's end holds up to one horizon, so each window is grounded afresh.
-    while shortest <= limit:
+    while shortest <= limit and shortest <= pruning.longest(horizon):
         control = clingo.Control(["--warn=none"])
         allowed = "".join(pruning_facts(pruning.unroll(shortest, horizon)))
         control.add("base", [], facts + allowed + PROGRAM)
@@ -50,5 +51,4 @@ def fewest_throws(board: satcurl.Board, max_throws: int) -> int:
 
 
 if __name__ == "__main__":
-    for board in satcurl.parse(sys.stdin.read()):
-        print(fewest_throws(board, int(sys.argv[1])), flush=True)
+    answer_boards(fewest_throws, throw_limit(sys.argv[1]))

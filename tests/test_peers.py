@@ -1,0 +1,108 @@
+"""The outside solvers in examples/peers give the right answer, or none."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from satcurl.puzzle.oracle import fewest_throws
+from satcurl.puzzle.writing import contest_text
+from support import KNOTTY, ROOT, RULES, board, random_boards
+
+PEERS = ROOT / "examples" / "peers"
+PYPERPLAN = [sys.executable, "-m", "pyperplan", "domain.pddl", "problem.pddl"]
+PLANNER = ["--plan", "problem.pddl.soln", "--unsolvable", "Task unsolvable"]
+# No plan, ten throws and eleven.
+FEW = [board(drawing) for drawing, _ in RULES[-3:]]
+needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="needs MiniZinc")
+
+
+def run(command, boards):
+    return subprocess.run(command, input=contest_text(boards), capture_output=True, text=True)
+
+
+def script(name, *arguments):
+    return [sys.executable, PEERS / name, *arguments]
+
+
+def assert_right(command, boards, limit):
+    ran = run(command, boards)
+    answers = [str(fewest_throws(each, limit) or -1) for each in boards]
+    assert (ran.returncode, ran.stdout.split()) == (0, answers), ran.stderr
+
+
+def assert_gives_up(command, game):
+    ran = run(command, [game])
+    assert (ran.returncode, ran.stdout) == (3, "")
+    assert ran.stderr.startswith("no answer: ")
+
+
+@pytest.mark.parametrize("limit", [10, None])
+@pytest.mark.parametrize("name", ["asp.py", "asp_pruned.py"])
+def test_clingo(name, limit):
+    assert_right(script(name, str(limit).lower()), FEW + random_boards(20, 1, largest=5), limit)
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+def test_compiled_search():
+    subprocess.run(["g++", "-o", "search", PEERS / "search.cpp"], check=True)
+    boards = [*FEW, KNOTTY, *random_boards(300, 2, largest=6)]
+    for mode in ("dfs", "ida"):
+        for limit in (0, 10, None):
+            assert_right(["./search", mode, str(limit).lower()], boards, limit)
+    assert run(["./search", "ida", "ten"], FEW).stdout == ""
+
+
+@needs_minizinc
+@pytest.mark.parametrize("limit", [10, None])
+def test_minizinc(limit):
+    assert_right(script("mzn.py", str(limit).lower(), "--solver", "gecode"), FEW, limit)
+
+
+@needs_minizinc
+@pytest.mark.parametrize("options", ["--solver gecode --node 5", "--solver missing"])
+def test_minizinc_that_gives_up_has_no_answer(options):
+    assert_gives_up(script("mzn.py", "none", *options.split()), KNOTTY)
+
+
+@pytest.mark.parametrize("limit", [10, None])
+def test_an_optimal_planner(limit):
+    command = script("planner.py", str(limit).lower(), *PLANNER, "--optimal", "--", *PYPERPLAN)
+    assert_right(command, FEW, limit)
+
+
+def fake_planner(code):
+    return script("planner.py", "none", *PLANNER, "--", sys.executable, "-c", code)
+
+
+def leaves(plan):
+    actions = "".join(f"({letter.lower()}-x)\n" for letter in plan)
+    return f"open('problem.pddl.soln', 'w').write({actions + '; (u-x) is a comment'!r})"
+
+
+def test_a_planner_is_asked_for_shorter_plans_until_it_proves_that_none_exists():
+    detour = board("G.S.#")  # L wins, and so does RL
+    first = f"import os\nif '(thrown' not in open('problem.pddl').read(): {leaves('RL')}\nelse: "
+    assert_right(fake_planner(first + f"os.execv({sys.executable!r}, {PYPERPLAN})"), [detour], None)
+    assert_gives_up(fake_planner(first + "print('gave up')"), detour)
+    assert_gives_up(fake_planner(leaves("RL")), detour)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "pass",
+        "raise MemoryError",
+        "import os; print('Task unsolvable', flush=True); os.abort()",
+        leaves(""),
+        leaves("R") + "; print('Task unsolvable')",
+    ],
+)
+def test_a_planner_that_fails_has_no_answer(code):
+    assert_gives_up(fake_planner(code), board("S.#G"))
+
+
+def test_an_incomplete_search_proves_nothing():
+    command = script("planner.py", "none", *PLANNER, "--", *PYPERPLAN, "-s", "ehs")
+    assert_gives_up(command, board("S.#/.#G"))
