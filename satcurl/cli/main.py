@@ -5,11 +5,10 @@ import argparse
 import contextlib
 import gc
 import importlib
-import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from satcurl.errors import SatcurlError
 from satcurl.runtime.files import protecting_inputs
@@ -66,13 +65,14 @@ def main(argv: Sequence[str]) -> int:
             import argcomplete
 
             argcomplete.autocomplete(parser)
-        args = parser.parse_args(argv or ["--help"])
-        with protecting_inputs():
-            code: int = args.run(args)
+        try:
+            args = parser.parse_args(argv or ["--help"])
+            with protecting_inputs():
+                code: int = args.run(args)
+        except SystemExit as usage:
+            code = int(usage.code or 0)
         sys.stdout.flush()
         return code
-    except SystemExit as usage:
-        return int(usage.code or 0)
     except SatcurlError as error:
         return _fail(str(error), error.exit_code)
     except KeyboardInterrupt:
@@ -93,8 +93,7 @@ def main(argv: Sequence[str]) -> int:
 def run() -> NoReturn:
     # Models are many small objects with no cycles; frequent collections only cost time.
     gc.set_threshold(10_000, 20, 100)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.stdout, sys.stderr = _buffered(1, sys.stdout), _buffered(2, sys.stderr)
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):
@@ -103,6 +102,17 @@ def run() -> NoReturn:
     os._exit(code)
 
 
+def _buffered(number: int, stream: TextIO | None) -> TextIO:
+    """Under PYTHONUNBUFFERED, Python's own streams drop the rest of a short write in silence."""
+    if stream is None:
+        # It was closed. Writing must fail, and must not reach the next file to get its number.
+        os.dup2(os.open(os.devnull, os.O_RDONLY if number == 1 else os.O_WRONLY), number)
+    by_line = stream is None or stream.line_buffering or getattr(stream, "write_through", False)
+    encoding = stream.encoding if stream else None
+    return os.fdopen(number, "w", 1 if by_line else -1, encoding, "backslashreplace", closefd=False)
+
+
 def _fail(message: str, code: int) -> int:
-    print(f"satcurl: {message}", file=sys.stderr)
+    with contextlib.suppress(OSError):
+        print(f"satcurl: {message}", file=sys.stderr)
     return code

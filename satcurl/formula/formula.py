@@ -1,6 +1,6 @@
 """A Boolean formula over signed integers, as in DIMACS: `-x` is the negation of `x`."""
 
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from satcurl.runtime.limits import Limits
@@ -8,9 +8,7 @@ from satcurl.runtime.limits import Limits
 TRUE, FALSE = 1, -1
 Key = TypeVar("Key", bound=Hashable)
 
-# Measured with CP-SAT: the formula, its proto and the loaded solver together.
-BYTES_PER_VARIABLE = 600
-BYTES_PER_LITERAL = 110
+LITERALS_PER_VARIABLE = 6  # that take as much room in a solver
 LITERALS_PER_CHECK = 50_000
 
 
@@ -115,16 +113,23 @@ class Formula:
         return sum(map(len, self._tables()))
 
     def check_limits(self) -> None:
-        size = self.variable_count * BYTES_PER_VARIABLE + self.literal_count() * BYTES_PER_LITERAL
-        self._limits.check_room(size, "the model")
+        size = self.literal_count() + LITERALS_PER_VARIABLE * self.variable_count
+        self._limits.check_size(size, "the model")
 
     def validate(self, others: Sequence[int]) -> None:
         """Raise ValueError for a literal that is none, which would shift or alias others."""
-        if 0 in others or sum(rows.count(0) for rows in self._tables()) != self.constraint_count:
-            raise ValueError("0 (or False) is not a literal; the constants are TRUE and FALSE")
-        for literal in set(others).union(*self._tables()):
-            if not isinstance(literal, int) or abs(literal) > self.variable_count:
-                raise ValueError(f"{literal!r} is not a literal of this formula")
+        self.check_literals(others)
+        if sum(rows.count(0) for rows in self._tables()) != self.constraint_count:
+            self.check_literals([0])
+        self.check_literals(set().union(*self._tables()) - {0})
+
+    def check_literals(self, literals: Iterable[object]) -> None:
+        for literal in literals:
+            if not isinstance(literal, int) or not 0 < abs(literal) <= self.variable_count:
+                raise ValueError(
+                    f"{'0 (or False)' if literal == 0 else repr(literal)} is not a literal of "
+                    "this formula; the constants are TRUE and FALSE"
+                )
 
     def _tables(self) -> tuple[list[int], ...]:
         return self.clauses, self.implications, self.exactly_ones, self.at_most_ones
