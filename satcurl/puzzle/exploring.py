@@ -22,7 +22,7 @@ class Stops(NamedTuple):
 
 def stops_within(board: Board, max_throws: int | None) -> Stops:
     """By breadth-first search. Past half of the budget, it follows only one state per cell."""
-    game = _Game(board)
+    game = Game(board)
     layer, cells, whole = [game.start], {board.start}, True
     for _ in range(board.throw_limit(max_throws)):
         following: dict[State, None] = {}
@@ -45,7 +45,7 @@ def plans_in_order(
     board: Board, max_throws: int, budget: float, seconds_left: Callable[[], float]
 ) -> Iterator[str]:
     """The winning plans in alphabetical order, as far as the budget and the time go."""
-    game = _Game(board)
+    game = Game(board)
     pending = [("", game.start)]
     while pending and game.work < budget and seconds_left() > 0:
         plan, state = pending.pop()
@@ -56,7 +56,9 @@ def plans_in_order(
             pending += [(plan + letter, after) for letter, after in throws]
 
 
-class _Game:
+class Game:
+    """The moves between game states, with a count of the work that they took."""
+
     def __init__(self, board: Board) -> None:
         self._board = board
         self.start: State = board.start, frozenset()
