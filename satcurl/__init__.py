@@ -65,8 +65,8 @@ else:
 
 
 __all__ = [
-    "Board", "CheckFailed", "EncodingError", "Explanation", "InputError", "PluginError", "Result", "SatcurlError",
-    "UsageError", "Verdict", "__version__",
-    "bench", "crosscheck", "export", "generate", "load_results", "parse", "prove",
-    "read", "replay", "report", "solve", "solve_many", "verify",
+    "Board", "CheckFailed", "EncodingError", "Explanation", "InputError", "PluginError", "Result",
+    "SatcurlError", "UsageError", "Verdict", "__version__", "bench", "crosscheck", "export",
+    "generate", "load_results", "parse", "prove", "read", "replay", "report", "solve", "solve_many",
+    "verify",
 ]  # fmt: skip

@@ -100,7 +100,7 @@ def test_a_wrong_choice_is_explained(option):
         ("nothing", "choose from"),
         (3, "choose from"),
         ("gone.py", "cannot read"),
-        ("empty.py", f"does not define {KINDS[option][0]}"),
+        ("empty.py", f" {KINDS[option][0]})"),
         (lambda: None, f"must take the arguments of {KINDS[option][0]}"),
     ]:
         with pytest.raises(satcurl.SatcurlError) as caught:
@@ -213,6 +213,11 @@ def test_a_file_beside_a_plugin_hides_no_library():
 
 
 ADD_LIB = "import sys, pathlib; sys.path.insert(0, str(pathlib.Path(__file__).parents[1] / 'lib'))"
+BY_PATH = (
+    "import importlib.util as u, os; folder = os.path.dirname(__file__); "
+    "spec = u.spec_from_file_location('any', os.path.join(folder, '..', 'lib', 'helper.py')); "
+    "spec.loader.exec_module(u.module_from_spec(spec))"
+)
 SAYS = "print('version 1')"
 # The top and the body of a/mine.py, the file that says its version, and other files.
 IMPORTS = {
@@ -220,6 +225,9 @@ IMPORTS = {
     "in a function": ("", "import helper", "a/helper.py", {}),
     "by name": ("import importlib", "importlib.import_module('helper')", "a/helper.py", {}),
     "another folder": (ADD_LIB, "import helper", "lib/helper.py", {}),
+    "another folder, in a function": ("", f"{ADD_LIB}; import helper", "lib/helper.py", {}),
+    "by its path": (BY_PATH, "pass", "lib/helper.py", {}),
+    "by its path, in a function": ("", BY_PATH, "lib/helper.py", {}),
     "on the path": ("", "import helper", "path/helper.py", {}),
     "through another": (
         "import first",
@@ -267,13 +275,14 @@ def test_identity_ignores_the_place_and_files_that_are_not_imported():
 
 def test_a_packed_plugin_never_runs_code_that_its_identity_missed():
     tree({"mine.py": plugin_text(body="__import__('hel' + str(1))"), "hel1.py": ""})
-    with pytest.raises(satcurl.EncodingError, match="import hel1 at the top"):
+    with pytest.raises(satcurl.EncodingError, match="hel1.py was not packed"):
         throws(encoding=unpack(load(ENCODING, "mine.py").pack()))
     assert throws(encoding="mine.py") == 6
 
 
 def test_a_script_s_imports_are_found_without_running_it():
-    tree({"a/run.py": "1 / 0\nimport json, one", "a/one.py": "def f(): import two", "a/two.py": ""})
+    script = f"1 / 0\n{ADD_LIB}\nimport json, one"
+    tree({"a/run.py": script, "a/one.py": "def f(): import two", "lib/two.py": ""})
     assert [path.name for path in imported_by(Path("a/run.py"))] == ["one.py", "two.py"]
 
 

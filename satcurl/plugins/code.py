@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 from satcurl.errors import InputError, Stopped
-from satcurl.plugins.modules import Modules, Source, importing_from
+from satcurl.plugins.modules import Modules, importing_from
+from satcurl.plugins.sources import Source
 
 MAIN = "satcurl_plugin"  # the module name of a plug-in's own file
 PACKED_FORMAT = 1
@@ -67,7 +67,7 @@ class Builtin(Code):
 
 class File(Code):
     def __init__(self, sources: dict[str, Source], sealed: bool = False) -> None:
-        super().__init__(modules=Modules(str(Path(sources[MAIN].path).parent), sources, sealed))
+        super().__init__(modules=Modules(sources[MAIN].folder(), sources, sealed))
 
     def load(self) -> None:
         importlib.invalidate_caches()
@@ -134,7 +134,7 @@ def read_file(name: str) -> File:
     path = os.path.realpath(name)
     key = (path, *sys.path)
     if key not in _files or not all(map(Source.unchanged, _files[key].sources().values())):
-        _files[key] = File({MAIN: Source(path, Path(name).read_bytes())})
+        _files[key] = File({MAIN: Source.read(path)})
     return _files[key]
 
 

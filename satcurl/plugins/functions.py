@@ -12,7 +12,7 @@ from typing import Any
 
 import cloudpickle
 
-from satcurl.plugins.modules import imported_user_modules, is_user_module
+from satcurl.plugins.sources import imported_user_modules, is_user_module
 
 _CACHED = type(lru_cache(print))
 # Attributes that say where code is, or that Python fills in as it runs.

@@ -19,8 +19,10 @@ class Kind(NamedTuple):
     manual: str
     error: type[PluginError] = PluginError
 
-    def signature(self) -> str:
-        return " or ".join(f"{name}({', '.join(words)})" for name, words in self.functions.items())
+    def signature(self, word: str) -> str:
+        return f" {word} ".join(
+            f"{name}({', '.join(words)})" for name, words in self.functions.items()
+        )
 
 
 def builtin_names() -> list[str]:

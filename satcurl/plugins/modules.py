@@ -2,89 +2,35 @@
 
 Each plug-in has its own table of user modules and its own `sys.path`, which replace the host
 program's while it runs. So two files may each import a `helper` of their own. Modules run from the
-source as first read, never from a .pyc, which could hide an edit made within the same second.
+source as first read, so what runs is what the plug-in's identity covers.
 """
 
 import importlib
-import inspect
 import os
-import pkgutil
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import NamedTuple
 
-_OWN = Path(__file__).resolve().parent.parent
-_LIBRARY_FOLDERS = (Path(os.__file__).resolve().parent, _OWN)
-_NEVER_PACKED = ("satcurl", "__main__", "__mp_main__")
-
-
-class Source(NamedTuple):
-    path: str  # of the file, or of the folder of a namespace package
-    content: bytes
-    package: bool = False
-
-    def compiled(self) -> CodeType:
-        return compile(self.content, self.path, "exec", dont_inherit=True)
-
-    def unchanged(self) -> bool:
-        try:
-            return _content(self.path) == self.content
-        except OSError:
-            return False
-
-    def is_extension(self) -> bool:
-        return not self.package and not self.path.endswith(".py")
-
-
-@cache
-def is_library(file: str) -> bool:
-    """Whether a file belongs to Python, to satcurl or to an installed package."""
-    path = Path(file).resolve()
-    return (
-        file.startswith("<frozen")
-        or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-        or any(map(path.is_relative_to, _LIBRARY_FOLDERS))
-    )
-
-
-def is_user_module(name: str, spec: ModuleSpec | None) -> bool:
-    if spec is None or name.partition(".")[0] in _NEVER_PACKED:
-        return False
-    if spec.has_location:
-        return not is_library(str(spec.origin))
-    try:
-        folders = list(spec.submodule_search_locations or ()) if spec.origin is None else []
-    except KeyError:  # a namespace package whose parent is not imported
-        return True
-    return bool(folders) and not any(map(is_library, folders))
-
-
-def imported_user_modules() -> dict[str, ModuleType]:
-    found = {}
-    for name, module in sys.modules.copy().items():
-        if _libraries.get(name) is not module:
-            # Asking a lazy module for its spec in the usual way would import it.
-            spec = inspect.getattr_static(module, "__spec__", None)
-            if is_user_module(name, spec):
-                found[name] = module
-            else:
-                _libraries[name] = module
-    return found
+from satcurl.plugins.sources import (
+    NEVER_PACKED,
+    Source,
+    imported_user_modules,
+    is_library,
+    is_user_module,
+)
 
 
 class Modules:
     """An import finder and loader, with the sources that it has read and the modules it made."""
 
     def __init__(self, folder: str | None, sources: dict[str, Source], sealed: bool) -> None:
-        self.sources = sources
-        self.sealed = sealed  # no further source may be read
-        self._folder = [folder] if folder else []
+        self.sources = sources  # by the module's name
+        self._sealed = sealed  # no further source may be read
+        self._first, self._last = [folder] if folder else [], list[str]()  # around sys.path
         self._host_path = list(sys.path)
         self.path = list(sys.path)
         self.table: dict[str, ModuleType] = {}
@@ -92,18 +38,16 @@ class Modules:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: object = None
     ) -> ModuleSpec | None:
-        if name not in self.sources and self._read(name) and self.sealed:
-            file = self.sources.pop(name).path
-            raise ImportError(
-                f"{file} was not packed with the plug-in, as its import shows only at run time; "
-                f"import {name} at the top of the file"
-            )
-        if (source := self.sources.get(name)) is None or source.is_extension():
-            return PathFinder.find_spec(name, [str(Path(source.path).parent)]) if source else None
+        if not self._read(name):
+            return None
+        source = self.sources[name]
+        if source.is_binary():
+            folder = Path(source.folder())
+            return PathFinder.find_spec(name, [str(folder.parent if source.package else folder)])
         spec = ModuleSpec(name, self, origin=source.path)  # type: ignore[arg-type]
         spec.has_location = True
         if source.package:
-            spec.submodule_search_locations = [_package_folder(source)]
+            spec.submodule_search_locations = [source.folder()]
         return spec
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -112,51 +56,77 @@ class Modules:
     def exec_module(self, module: ModuleType) -> None:
         exec(self.sources[module.__name__].compiled(), vars(module))
 
+    def file(self, path: str) -> Source:
+        """The source of a module that is loaded by its path, and so has no name to go by."""
+        path = os.path.realpath(path)
+        for source in self.sources.values():
+            if os.path.realpath(source.path) == path:
+                return source
+        return self._add(f"#{sum(name[0] == '#' for name in self.sources)}", Source.read(path))
+
     def follow_imports(self, codes: Sequence[tuple[CodeType, str]] = ()) -> None:
         """Read all that these (code, package) pairs and the sources import, without running it."""
-        waiting, scanned = list(codes), set[str]()
-        while not self.sealed and (waiting or len(scanned) < len(self.sources)):
-            for name in self.sources.keys() - scanned:
-                scanned.add(name)
+        from satcurl.plugins.scanning import imported_names, named_places
+
+        def follow(code: CodeType, package: str) -> None:
+            for name in imported_names(code, package):
+                if all(map(str.isidentifier, name.split("."))):
+                    self._read(name)
+
+        for code, package in codes:
+            follow(code, package)
+        scanned: set[str] = set()
+        while not self._sealed and (waiting := sorted(self.sources.keys() - scanned)):
+            scanned.update(waiting)
+            for name in waiting:
                 source = self.sources[name]
                 with suppress(SyntaxError, ValueError):  # reported if it is ever imported
-                    package = name if source.package else name.rpartition(".")[0]
-                    waiting.append((source.compiled(), package))
-            for code, package in waiting:
-                for name in _imports(code, package):
-                    self._read(name)
-            waiting = []
+                    inserted, appended, loaded = named_places(source)
+                    self._first, self._last = inserted[::-1] + self._first, self._last + appended
+                    for path in filter(os.path.isfile, loaded):
+                        self.file(path)
+                    follow(source.compiled(), name if source.package else name.rpartition(".")[0])
 
     def _read(self, name: str) -> bool:
         """Whether this is a user's module. If so it is among the sources now, with its parents."""
+        import pkgutil
+
         if name in self.sources:
             return True
         spec = None
         if not (parent := name.rpartition(".")[0]):
             spec = self._find_top_level(name)
         elif self._read(parent) and self.sources[parent].package:
-            finder = pkgutil.get_importer(_package_folder(self.sources[parent]))
+            finder = pkgutil.get_importer(self.sources[parent].folder())
             spec = finder.find_spec(name) if finder else None
         if spec:
             folders = spec.submodule_search_locations
-            file = spec.origin or next(iter(folders or ()))
-            self.sources[name] = Source(file, _content(file), package=folders is not None)
+            path = spec.origin or next(iter(folders or ()))
+            self._add(name, Source.read(path, package=folders is not None))
         return spec is not None
 
     def _find_top_level(self, name: str) -> ModuleSpec | None:
         """A file beside the plug-in never hides a library, which satcurl may need as well."""
         others = (finder for finder in sys.meta_path if not isinstance(finder, Modules))
         usual = next(filter(None, (finder.find_spec(name, None) for finder in others)), None)
-        if name in _NEVER_PACKED or (usual and not is_user_module(name, usual)):
+        if name in NEVER_PACKED or (usual and not is_user_module(name, usual)):
             return None
         added = [entry for entry in sys.path if entry not in self._host_path]
-        return PathFinder.find_spec(name, [*added, *self._folder, *sys.path]) or usual
+        return PathFinder.find_spec(name, [*added, *self._first, *sys.path, *self._last]) or usual
+
+    def _add(self, name: str, source: Source) -> Source:
+        if self._sealed:
+            raise ImportError(
+                f"{source.path} was not packed with the plug-in, as its import shows only at run "
+                "time; import it at the top of the file"
+            )
+        return self.sources.setdefault(name, source)
 
 
 def imported_by(script: Path) -> list[Path]:
     """The user's files that a Python script imports, at any depth. Nothing is run."""
     script = script.resolve()
-    sources = {"__main__": Source(str(script), script.read_bytes())}
+    sources = {"__main__": Source.read(str(script))}
     importlib.invalidate_caches()
     Modules(str(script.parent), sources, sealed=False).follow_imports()
     paths = {Path(source.path) for source in sources.values()}
@@ -191,38 +161,15 @@ def _activate(modules: Modules | None) -> None:
     leaving.path, sys.path = sys.path, entering.path
     others = [finder for finder in sys.meta_path if finder is not _active]
     sys.meta_path = [modules, *others] if modules else others
+    SourceFileLoader.get_code = _get_code if modules else _usual_get_code  # type: ignore[assignment]
     _active = modules
 
 
-def _imports(code: CodeType, package: str) -> Iterator[str]:
-    """The names that may be modules which the code imports, at any depth."""
-    import dis
-    from importlib.util import resolve_name
-
-    recent: list[object] = [0, None]
-    for instruction in dis.get_instructions(code):
-        if instruction.opname == "IMPORT_NAME":
-            level, members = recent[-2:]
-            with suppress(ImportError):
-                name = resolve_name("." * level + instruction.argval, package)  # type: ignore[operator]
-                yield name
-                yield from (f"{name}.{member}" for member in members or ())  # type: ignore[attr-defined]
-        elif instruction.opname != "EXTENDED_ARG":
-            recent.append(instruction.argval)
-    by_name = not {"import_module", "__import__"}.isdisjoint(code.co_names)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _imports(constant, package)
-        elif by_name and isinstance(constant, str) and constant.replace(".", "_").isidentifier():
-            yield constant.strip(".")
-
-
-def _package_folder(source: Source) -> str:
-    return str(Path(source.path).parent) if source.path.endswith(".py") else source.path
-
-
-def _content(path: str) -> bytes:
-    return b"" if Path(path).is_dir() else Path(path).read_bytes()
+def _get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+    """A module that is loaded by its path passes no finder, so it is caught here."""
+    if _active is None or is_library(loader.path) or name.startswith("satcurl."):
+        return _usual_get_code(loader, name)
+    return _active.file(loader.path).compiled()
 
 
 def _new_lock() -> None:
@@ -230,8 +177,8 @@ def _new_lock() -> None:
     _lock = threading.RLock()
 
 
-_libraries: dict[str, object] = {}
 _host = Modules(None, {}, sealed=True)
 _active: Modules | None = None
+_usual_get_code = SourceFileLoader.get_code
 _lock = threading.RLock()
 os.register_at_fork(after_in_child=_new_lock)  # another thread may hold it

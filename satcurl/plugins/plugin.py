@@ -13,8 +13,8 @@ from satcurl.errors import SatcurlError, Stopped, UsageError
 from satcurl.plugins.choosing import Choice, Chosen, choose
 from satcurl.plugins.code import MAIN, unwrapped
 from satcurl.plugins.kinds import ENCODING, Kind
-from satcurl.plugins.modules import is_library
 from satcurl.plugins.parameters import arguments_for, parameters_of, plain
+from satcurl.plugins.sources import is_library
 from satcurl.runtime.files import note_input
 from satcurl.runtime.limits import Limits
 
@@ -116,12 +116,13 @@ class Plugin:
         else:
             name = self.name
         if not callable(function):
-            raise kind.error(f"{self.name} does not define {kind.signature()}; see {kind.manual}")
+            lacks = "defines neither" if len(kind.functions) > 1 else "does not define"
+            raise kind.error(f"{self.name} {lacks} {kind.signature('nor')}; see {kind.manual}")
         try:
             self._parameters = parameters_of(function, len(next(iter(kind.functions.values()))))
         except (TypeError, ValueError):
             raise kind.error(
-                f"the {self} must take the arguments of {kind.signature()}; see {kind.manual}"
+                f"the {self} must take the arguments of {kind.signature('or')}; see {kind.manual}"
             ) from None
         self.function = function
         text = unwrapped(target).__doc__ or unwrapped(function).__doc__ or ""

@@ -33,16 +33,10 @@ STRATEGY = Kind(
     "docs/writing-a-strategy.md",
 )
 KINDS = (ENCODING, PRUNING, STRATEGY)
-# The options that only some back ends take, each with the capability that it needs.
-NEEDS = {"amo": "cnf", "branching": "branching", "solver_command": "command"}
 
 
 def backends_for(encoding: Plugin) -> list[str]:
     return [name for name, kind in BACKENDS.items() if kind.native or not encoding.native]
-
-
-def backends_taking(option: str) -> list[str]:
-    return [name for name, kind in BACKENDS.items() if getattr(kind, NEEDS[option])]
 
 
 @dataclass(frozen=True)
@@ -179,9 +173,17 @@ class Config:
                 f"{', '.join(backends)} only, not on {self.backend}; "
                 "`satcurl list` shows what goes together"
             )
-        for option in NEEDS:
-            if getattr(self, option) is not None and self.backend not in backends_taking(option):
-                raise UsageError(
-                    f"--{option.replace('_', '-')} does nothing on {self.backend}; "
-                    f"it needs --backend {' or '.join(backends_taking(option))}"
-                )
+        backend = BACKENDS[self.backend]
+        if self.amo is not None and not backend.cnf:
+            raise UsageError(f"CP-SAT has its own at-most-one; --amo works with {_able('cnf')}")
+        if self.branching is not None and not backend.branching:
+            raise UsageError(
+                f"{self.backend} takes no branching order; "
+                f"--branching works with {_able('branching')}"
+            )
+        if self.solver_command is not None and not backend.command:
+            raise UsageError(f"--solver-command needs --backend {_able('command')}")
+
+
+def _able(capability: str) -> str:
+    return ", ".join(name for name, kind in BACKENDS.items() if getattr(kind, capability))
