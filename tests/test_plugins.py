@@ -275,7 +275,7 @@ def test_identity_ignores_the_place_and_files_that_are_not_imported():
 
 def test_a_packed_plugin_never_runs_code_that_its_identity_missed():
     tree({"mine.py": plugin_text(body="__import__('hel' + str(1))"), "hel1.py": ""})
-    with pytest.raises(satcurl.EncodingError, match="hel1.py was not packed"):
+    with pytest.raises(satcurl.EncodingError, match=r"hel1\.py was not packed"):
         throws(encoding=unpack(load(ENCODING, "mine.py").pack()))
     assert throws(encoding="mine.py") == 6
 

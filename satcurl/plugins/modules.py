@@ -89,15 +89,15 @@ class Modules:
 
     def _read(self, name: str) -> bool:
         """Whether this is a user's module. If so it is among the sources now, with its parents."""
-        import pkgutil
-
         if name in self.sources:
             return True
         spec = None
         if not (parent := name.rpartition(".")[0]):
             spec = self._find_top_level(name)
         elif self._read(parent) and self.sources[parent].package:
-            finder = pkgutil.get_importer(self.sources[parent].folder())
+            from pkgutil import get_importer
+
+            finder = get_importer(self.sources[parent].folder())
             spec = finder.find_spec(name) if finder else None
         if spec:
             folders = spec.submodule_search_locations
