@@ -1,7 +1,8 @@
 import pytest
 
 import satcurl
-from satcurl.families.sweep import Sweep, origin_of
+from satcurl.families import origin_of
+from satcurl.families.sweep import Sweep
 from satcurl.puzzle.states import optimum
 
 DIGESTS = {

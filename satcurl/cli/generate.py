@@ -2,19 +2,17 @@
 family and parameters follow the closing 0 0, where bench finds them and contest programs do not."""
 
 import argparse
-import sys
-from pathlib import Path
 
+from satcurl.api.generate import generate
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
-from satcurl.families.makers import FAMILIES
-from satcurl.families.sweep import Sweep
-from satcurl.puzzle.writing import contest_text
-from satcurl.runtime.files import write_atomically
+from satcurl.families.sweep import DEFAULT_COUNT, DEFAULT_ROOM, FAMILIES
 
 EXAMPLES = [
     "satcurl generate random --size 10,20 --density 0.2,0.4 --count 5 --seed 7",
     "satcurl generate deep --size 24x16 --min-optimum 15 --count 3 -o deep.txt",
+    "satcurl generate relay --size 2,4 --room 6 --count 2 -o relay.txt",
+    "satcurl generate gates --size 8 --unsolvable --count 2 -o gates.txt",
 ]
 
 
@@ -27,17 +25,18 @@ def _densities(text: str) -> list[float]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     families = " ".join(
-        f"{name}: {family.make.__doc__} Size {family.size}, density {family.density}."
+        f"{name}: {family.summary} (size {family.size}"
+        + (f", density {family.density})." if family.density else ").")
         for name, family in FAMILIES.items()
     )
-    parser.add_argument("family", nargs="?", default="random", choices=FAMILIES, help=families)
+    parser.add_argument("family", nargs="?", choices=FAMILIES, help=families)
     parser.add_argument(
         "--size",
         action="extend",
         type=lambda text: text.split(","),
         default=[],
         metavar="SIZES",
-        help="sides or WIDTHxHEIGHT, such as 10,20,30x10",
+        help="sides or WIDTHxHEIGHT, such as 10,20,30x10; stages of relay, variables of gates",
     )
     parser.add_argument(
         "--density",
@@ -49,33 +48,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     number = options.whole_number
     parser.add_argument(
-        "--count",
-        type=number(1),
-        default=Sweep.count,
-        metavar="N",
-        help="per size and density (10)",
+        "--count", type=number(1), metavar="N", help=f"per size and density ({DEFAULT_COUNT})"
     )
     options.add_options(parser, ["seed"])
     for flag, side in (("--min-optimum", "at least"), ("--max-optimum", "at most")):
         parser.add_argument(
             flag, type=number(1), metavar="N", help=f"keep solvable boards of {side} N throws"
         )
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="(standard output)")
+    parser.add_argument(
+        "--room", type=number(1), metavar="SIDE", help=f"relay: a room's side ({DEFAULT_ROOM})"
+    )
+    for kind, meaning in (
+        ("solvable", "that can be won"),
+        ("weighted", "whose wins differ in length"),
+    ):
+        choice = parser.add_mutually_exclusive_group()
+        for flag, value, text in (
+            (f"--{kind}", True, f"gates: only boards {meaning}"),
+            (f"--un{kind}", False, "gates: only the others (by default, both in turn)"),
+        ):
+            choice.add_argument(flag, dest=kind, action="store_const", const=value, help=text)
+    parser.add_argument("--formula", metavar="FILE", help="gates: the board of a DIMACS CNF file")
+    parser.add_argument("-o", "--output", default="-", metavar="OUT", help="(standard output)")
 
 
 def run(args: argparse.Namespace) -> int:
-    seed = getattr(args, "seed", Sweep.seed)
-    sweep = Sweep(
-        args.family, args.size, args.density, args.count, seed, args.min_optimum, args.max_optimum
-    )
-    boards = []
-    with Progress(len(sweep), "board") as progress:
-        for board in sweep:
-            boards.append(board)
-            progress.advance()
-    text = contest_text(boards, names=True)
-    if args.output:
-        write_atomically(args.output, text)
-    else:
-        sys.stdout.write(text)
+    given = {name: value for name, value in vars(args).items() if name not in ("command", "run")}
+
+    def show(_: object, total: int) -> None:
+        progress.total = total
+        progress.advance()
+
+    with Progress(0, "board") as progress:
+        generate(**given, watch=show)
     return 0

@@ -1,0 +1,95 @@
+"""Reading a DIMACS CNF file."""
+
+import bz2
+import gzip
+import lzma
+import os
+import re
+import sys
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import webencodings
+
+from satcurl.errors import InputError
+from satcurl.runtime.files import note_input
+
+MAX_FILE_MIB = 16
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_AS_TYPED = str.maketrans("\u2212\u2013,;", "--  ", '\ufeff\u200b\x1a"')
+_COMMENT = re.compile(r"(?:^\s*(?:c|```)|\sc\b|#).*", re.IGNORECASE)
+_HEADER = re.compile(r"p cnf ([0-9]{1,18}) ([0-9]{1,18})", re.IGNORECASE)
+_LITERAL = re.compile(r"[-+]?[0-9]{1,18}")
+
+
+class Cnf(NamedTuple):
+    variables: int
+    clauses: list[list[int]]
+
+
+def read_cnf(path: str | os.PathLike[str]) -> Cnf:
+    """The formula of a file, which may be compressed, or of standard input for "-"."""
+    source, limit = os.fspath(path), MAX_FILE_MIB << 20
+    opener = _OPENERS.get(Path(path).suffix.lower(), open)
+    note_input(0 if source == "-" else path)
+    try:
+        with nullcontext(sys.stdin.buffer) if source == "-" else opener(path, "rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{source}: {getattr(error, 'strerror', None) or error}") from error
+    if len(data) > limit:
+        raise InputError(f"{source}: the formula is too large; the limit is {MAX_FILE_MIB} MiB")
+    return _parse(webencodings.decode(data, "utf-8")[0], source)
+
+
+def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
+    text = unicodedata.normalize("NFKC", text).translate(_AS_TYPED)
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if words := _COMMENT.sub("", line).split():
+            if words == ["%"]:  # SATLIB's files end with this line and a stray 0
+                return
+            yield number, words
+
+
+def _parse(text: str, source: str) -> Cnf:
+    def fault(line: int, cause: str) -> InputError:
+        return InputError(f"{source}, line {line}: {cause}")
+
+    header = None
+    clauses: list[list[int]] = []
+    clause: list[int] = []
+    header_line = clause_line = number = 0
+    for number, words in _lines(text):
+        if words[0].lower() == "p":
+            if header or clauses or clause:
+                raise fault(number, "a formula has one header, before its clauses")
+            if not (header := _HEADER.fullmatch(" ".join(words))):
+                raise fault(number, "the header of a CNF file is `p cnf VARIABLES CLAUSES`")
+            header_line = number
+            continue
+        for word in words:
+            if not _LITERAL.fullmatch(word):
+                raise fault(number, f"{word[:20]!r} is not a literal; a comment starts with c")
+            if header and abs(int(word)) > int(header[1]):
+                raise fault(number, f"literal {word} is beyond the header's {header[1]} variables")
+            if int(word):
+                clause_line = clause_line if clause else number
+                clause.append(int(word))
+            else:
+                clauses.append(clause)
+                clause = []
+    # The last clause may lack its 0, unless it could be several clauses that all do.
+    if clause and clause_line != number:
+        raise fault(clause_line, "this clause does not end with 0")
+    clauses += [clause] if clause else []
+    if header:
+        if len(clauses) != int(header[2]):
+            raise fault(header_line, f"the header has {header[2]} clauses, the file {len(clauses)}")
+        return Cnf(int(header[1]), clauses)
+    if not any(clauses):
+        raise InputError(f"{source}: no formula found; expected `p cnf` and clauses that end in 0")
+    return Cnf(max(abs(literal) for each in clauses for literal in each), clauses)
