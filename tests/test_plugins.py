@@ -273,6 +273,13 @@ def test_identity_ignores_the_place_and_files_that_are_not_imported():
     assert digest("a/mine.py") == digest("b/mine.py")
 
 
+def test_a_package_that_pip_installed_is_no_part_of_the_plugin(monkeypatch):
+    tree({"mine.py": plugin_text(body="import bought, made"), "lib/made.py": ""})
+    tree({"lib/bought/__init__.py": "", "lib/bought-1.dist-info/RECORD": "bought/__init__.py,,"})
+    monkeypatch.syspath_prepend("lib")
+    assert [path.name for path in load(ENCODING, "mine.py").files()] == ["made.py", "mine.py"]
+
+
 def test_a_packed_plugin_never_runs_code_that_its_identity_missed():
     tree({"mine.py": plugin_text(body="__import__('hel' + str(1))"), "hel1.py": ""})
     with pytest.raises(satcurl.EncodingError, match=r"hel1\.py was not packed"):

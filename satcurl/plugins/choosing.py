@@ -34,7 +34,7 @@ class Chosen:
     def files(self) -> list[Path]:
         with self._copying():
             paths = [Path(source.path) for source in self.code.sources().values()]
-        return [path for path in paths if not path.is_dir()]
+        return sorted(path for path in paths if not path.is_dir())
 
     def pack(self) -> dict[str, Any]:
         with self._copying():

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import sys
 from functools import cache
 from importlib.machinery import ModuleSpec
@@ -51,7 +52,15 @@ def is_library(file: str) -> bool:
         or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
         or path.is_relative_to(Path(os.__file__).resolve().parent)
         or path.is_relative_to(Path(__file__).resolve().parents[1])
+        or any(part.name in _installed_in(part.parent) for part in (path, *path.parents))
     )
+
+
+@cache
+def _installed_in(folder: Path) -> set[str]:
+    """The files and folders that `pip install --target` put here."""
+    records = (record.read_text("utf-8") for record in folder.glob("*.dist-info/RECORD"))
+    return {re.split("[/,]", line)[0] for record in records for line in record.splitlines()}
 
 
 def is_user_module(name: str, spec: ModuleSpec | None) -> bool:
