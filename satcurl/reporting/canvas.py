@@ -5,6 +5,7 @@ Margins are set in inches. Matplotlib's layout engines would take most of a repo
 
 import io
 import math
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +17,6 @@ import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
@@ -29,7 +29,7 @@ TALLEST = 8.0
 TYPE, SMALL_TYPE = 8, 7  # points
 LINE = 1.2 * TYPE / 72
 LEFT, RIGHT, ABOVE, BELOW = 0.52, 0.12, 0.08, 0.24
-LEGEND_KEY, LEGEND_GAP = 0.42, 0.1
+LEGEND_KEY, LEGEND_GAP, LEGEND_LINE = 0.4, 0.1, 0.128
 
 _STYLE = {
     "font.size": TYPE,
@@ -111,14 +111,13 @@ def inches(text: str, points: int = TYPE) -> float:
 
 
 def wrap(text: str, width: float, points: int = TYPE) -> str:
-    """Broken into lines of at most `width` inches, at spaces and slashes where possible."""
+    """Broken into lines of at most `width` inches, at spaces and punctuation where possible."""
     wrapped, characters = text, len(text)
     while characters > 1 and (needed := inches(wrapped, points)) > width:
         characters = max(1, min(characters - 1, int(characters * width / needed)))
         # textwrap breaks at tabs as at spaces, and they are easy to take out again.
-        lines = textwrap.wrap(
-            text.replace("/", "/\t"), characters, expand_tabs=False, replace_whitespace=False
-        )
+        marked = re.sub("(?<=[/=,_(])", "\t", text)
+        lines = textwrap.wrap(marked, characters, expand_tabs=False, replace_whitespace=False)
         wrapped = "\n".join(lines).replace("\t", "")
     return wrapped
 
@@ -138,26 +137,28 @@ def panels(
     """A panel for each title, with the x and y labels on the outer ones and one legend below."""
     width, count = WIDTHS[columns], len(titles)
     across = min(count, 3 if columns == 2 and count != 4 else 2 if count > 2 else columns)
-    down = math.ceil(count / across)
-    wide = width / across - LEFT - RIGHT
+    y_label = wrap(labels[1], WIDTHS[1] - 1)
+    left = LEFT + LINE * (lines_in(y_label) - 1)
+    wide = width / across - left - RIGHT
     titles = [wrap(title, wide + RIGHT) for title in titles]
     x_label = wrap(labels[0], wide + RIGHT)
-    above = ABOVE + LINE * max(map(lines_in, titles))
+    rows = [titles[start : start + across] for start in range(0, count, across)]
+    margins = np.cumsum([ABOVE + LINE * max(map(lines_in, row)) + BELOW for row in rows])
     foot = LINE * lines_in(x_label) + _legend_layout(list(legend), width)[2]
     tall = min(wide, 3.2) if square else min(max(0.65 * wide, 1.2), 2.6)
-    tall = max(0.8, min(tall, (TALLEST - foot) / down - above - BELOW))
-    height = down * (above + tall + BELOW) + foot
+    tall = max(0.8, min(tall, (TALLEST - foot - margins[-1]) / len(rows)))
+    height = margins[-1] + len(rows) * tall + foot
     figure, made = PrintFigure((width, height)), []
     for number, title in enumerate(titles):
         row, column = divmod(number, across)
-        top = height - row * (above + tall + BELOW) - above
-        axes = place(figure, column * width / across + LEFT, top - tall, wide, tall, title)
+        bottom = height - margins[row] - (row + 1) * tall + BELOW
+        axes = place(figure, column * width / across + left, bottom, wide, tall, title)
         if square:
             axes.set_box_aspect(1)
         if number + across >= count:
             axes.set_xlabel(x_label)
         if column == 0:
-            axes.set_ylabel(wrap(labels[1], tall + BELOW))
+            axes.set_ylabel(y_label)
         made.append(axes)
     add_legend(figure, legend)
     return figure, made
@@ -173,10 +174,14 @@ def place(figure: Figure, left: float, bottom: float, wide: float, tall: float, 
 def _legend_layout(names: list[str], width: float) -> tuple[list[str], int, float]:
     """The names as printed, the number of columns, and the height in inches."""
     names = [wrap(name, width - LEGEND_KEY, SMALL_TYPE) for name in names]
-    widest = max(inches(name, SMALL_TYPE) for name in names) + LEGEND_KEY
-    across = max(1, min(len(names), int((width + LEGEND_GAP) / (widest + LEGEND_GAP))))
+    widths = [inches(name, SMALL_TYPE) + LEGEND_KEY for name in names]
+    across = max(
+        count
+        for count in range(1, min(len(names), int(width / LEGEND_KEY)) + 1)
+        if count == 1 or sum(map(max, np.array_split(widths, count))) + LEGEND_GAP * count <= width
+    )
     lines = max(map(sum, np.array_split(list(map(lines_in, names)), across)))
-    return names, across, 0.1 + LINE * lines
+    return names, across, 0.08 + LEGEND_LINE * lines
 
 
 def add_legend(figure: Figure, legend: Mapping[str, Artist]) -> None:
@@ -197,14 +202,25 @@ def add_legend(figure: Figure, legend: Mapping[str, Artist]) -> None:
     )
 
 
-def logarithmic(axis: Axis, low: float, high: float, most_ticks: int = 6) -> None:
-    """A log scale from `low` to `high`, with a few ticks in plain numbers."""
-    axis.axes.set(**{f"{axis.axis_name}scale": "log", f"{axis.axis_name}lim": (low, high)})  # type: ignore[attr-defined]
+def log_scale(
+    axes: Axes, name: Literal["x", "y"], low: float, high: float, spare_lines: float = 0
+) -> float:
+    """From `low` to `high` with ticks in plain numbers, then `spare_lines` of text without any.
+
+    Returns the factor by which a value rises in one such line.
+    """
+    box, (width, height) = axes.get_position(), axes.figure.get_size_inches()  # type: ignore[union-attr]
+    length = box.width * width if name == "x" else box.height * height
+    line = float((high / low) ** (LINE / (length - spare_lines * LINE)))
+    axes.set(**{f"{name}scale": "log", f"{name}lim": (low, high * line**spare_lines)})
+    most = max(3, int(length / (0.36 if name == "x" else 0.22)))
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for multiples in ((1, 2, 5), (1,)):
         ticks = [m * 10.0**p for p in powers for m in multiples if low <= m * 10.0**p <= high]
-        if len(ticks) <= most_ticks:
+        if len(ticks) <= most:
             break
-    axis.set_major_locator(FixedLocator(ticks[:: -math.ceil(len(ticks) / most_ticks) or 1]))
+    axis = axes.xaxis if name == "x" else axes.yaxis
+    axis.set_major_locator(FixedLocator(ticks[:: -math.ceil(len(ticks) / most)]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_locator(NullLocator())
+    return line

@@ -89,6 +89,7 @@ class Results:
             time=time.where(runs["solved"], math.inf),
             par2=time.where(runs["solved"], runs["par2"]),
             limit=limit,
+            conflicts=runs["conflicts"].mask(runs["variables"] == 0, 0),
             **shares,
         ).groupby(["label", "group", "board_hash"], sort=False)
         averaged = [*shares, "par2", "objective", *(f"seconds.{phase}" for phase in PHASES)]
@@ -120,7 +121,7 @@ def solved_by_all(boards: pd.DataFrame) -> pd.DataFrame:
 
     A run that timed out stopped at a lower horizon, so its model would look smaller than it is.
     """
-    solved = boards[(boards["kind"] == "solver") & (boards["solved"] == 1)]
+    solved = boards[boards["shared"] & (boards["kind"] == "solver") & (boards["solved"] == 1)]
     solved = solved[_for_all_entrants(solved)]
     return solved[solved.groupby(["group", "board_hash"])["variables"].transform("max") > 0]
 

@@ -23,7 +23,12 @@ MOST_FAMILIES, MOST_SCATTERED = 12, 36
 MOST_VECTOR_POINTS, MOST_GROWTH_POINTS, MOST_MARKERS = 1500, 12, 10
 _HATCHES = ("", "//////", "", "......")
 _RULE: dict[str, Any] = {"color": "0.35", "linewidth": 0.6, "zorder": 1}
-_RULE_LABEL: dict[str, Any] = {"color": "0.25", "fontsize": SMALL_TYPE}
+_RULE_LABEL: dict[str, Any] = {
+    "color": "0.25",
+    "fontsize": SMALL_TYPE,
+    "xytext": (2, 2),
+    "textcoords": "offset points",
+}
 Panels = Sequence[tuple[str, pd.DataFrame]]
 
 
@@ -46,37 +51,34 @@ class Plotter:
 
     def plots(self, baseline: str, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
         shared = self._boards[self._boards["shared"]]
-        whole = pooled(shared)
+        families, whole = _paged(_families(shared)), pooled(shared)
         note = "Boards solved within a time. Further right and lower is better."
         cactus = partial(self._curves, self._cactus, ("boards solved", self._seconds))
-        yield from _pages("cactus", "Cactus plot", note, cactus, _families(shared))
+        yield from _pages("cactus", "Cactus plot", note, cactus, families)
         if len(whole):
             pool = [("all families", whole)]
             yield Plot("cactus_all", "Cactus plot, all families", note, partial(cactus, pool))
         note = "The share of boards solved within a factor of the fastest entrant on each board."
         profile = partial(self._curves, self._profile, ("times the fastest", "share of boards"))
-        yield from _pages("profile", "Performance profile", note, profile, _families(shared))
+        yield from _pages("profile", "Performance profile", note, profile, families)
         yield from self._scatters(baseline, pairs)
         note = "Median time. A line ends where the median run fails."
         for name, column, label in (("size", "cells", "cells"), ("optimum", "optimum", "throws")):
             growth = partial(self._curves, partial(self._growth, column), (label, self._seconds))
-            known = _families(shared.dropna(subset=column))
+            known = _paged(_families(shared.dropna(subset=column)))
             yield from _pages(f"growth_{name}", f"Growth with the {name}", note, growth, known)
         note = "Mean wall-clock seconds, over the boards that every encoding shown has solved."
-        bars = _phase_bars(solved_by_all(shared), self._results.entrants)
-        yield from _pages("phases", "Building against solving", note, _phases, bars, None)
+        bars = _phase_bars(solved_by_all(self._boards), self._results.entrants)
+        yield from _pages("phases", "Building against solving", note, _phases, bars)
 
     def _scatters(self, baseline: str, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
         note = "Below the diagonal, the entrant beats the one on the x axis. A point is a board."
         others = [entrant for entrant in self._results.entrants if entrant != baseline]
         draw = partial(self._scatter, baseline)
-        yield from _pages("scatter", "Board by board", note, draw, others[:MOST_SCATTERED])
+        yield from _pages("scatter", "Board by board", note, draw, _paged(others[:MOST_SCATTERED]))
         names: set[str] = set()
         for x, y in dict.fromkeys(pairs):
-            # Some file systems ignore case, and LaTeX is fussy about the rest.
-            name = "scatter_" + "_vs_".join(
-                re.sub("[^a-z0-9]+", "-", e.lower())[:60] for e in (x, y)
-            )
+            name = f"scatter_{_slug(x)}_vs_{_slug(y)}"
             while name in names:
                 name += "_"
             names.add(name)
@@ -120,7 +122,7 @@ class Plotter:
             shares = np.searchsorted(np.sort(own), steps, side="right") / len(own)
             self._line(axes, entrant, steps, shares, drawstyle="steps-post")
         axes.set(ylim=(-0.04, 1.04), yticks=[0, 0.25, 0.5, 0.75, 1])
-        canvas.logarithmic(axes.xaxis, widest**-0.03, widest**1.03, most_ticks=4)
+        canvas.log_scale(axes, "x", widest**-0.03, widest, spare_lines=0.4)
 
     def _growth(self, column: str, axes: Axes, boards: pd.DataFrame) -> None:
         x = boards[column]
@@ -132,7 +134,7 @@ class Plotter:
             self._line(axes, entrant, own.index, own, markevery=None)
         margin = 0.04 * (x.max() - x.min()) or 1
         axes.set_xlim(x.min() - margin, x.max() + margin)
-        axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
         _time_axis(axes, boards)
 
     def _scatter(self, x: str, others: Sequence[str], columns: Columns) -> PrintFigure:
@@ -141,33 +143,46 @@ class Plotter:
         looks = [canvas.look(n) | {"linestyle": ""} for n in range(len(families))]
         legend = {name: Line2D([], [], **look) for (name, _), look in zip(families, looks)}
         labels = f"{x} ({self._seconds})", self._seconds
-        figure, panels = canvas.panels(columns, others, labels, legend, square=True)
-        limit = boards["config.time_limit"].max()
-        low = min(boards["time"].min(), limit / 10) / 2
-        # The band between the limit and the failure line has room for the limit's label.
-        side = panels[0].get_position().height * figure.get_figheight()
-        band = (limit / low) ** (canvas.LINE / max(side - 2 * canvas.LINE, canvas.LINE))
-        failed = limit * band
+        titles = others
+        if len(others) == 1:
+            labels, titles = (labels[0], f"{others[0]} ({self._seconds})"), [""]
+        figure, panels = canvas.panels(columns, titles, labels, legend, square=True)
+        limits = boards.groupby("label")["config.time_limit"].first()
+        low, high = _time_range(boards)
+        for axes in panels:
+            canvas.log_scale(axes, "x", low, high, spare_lines=2)
+            failed = high * canvas.log_scale(axes, "y", low, high, spare_lines=2)
         dense = boards["board_hash"].nunique() > MOST_VECTOR_POINTS
         for (_, own), look in zip(families, looks):
             times = own.pivot(index="board_hash", columns="label", values="time")
-            times = times.reindex(columns=self._results.entrants).clip(upper=failed)
+            times = times.reindex(columns=limits.index).replace(math.inf, failed)
             for axes, y in zip(panels, others):
                 axes.plot(times[x], times[y], rasterized=dense, **look)
-        for axes in panels:
-            axes.plot([low, failed], [low, failed], **_RULE)
-            for level, text, dashes in ((limit, _limit_text(limit), "--"), (failed, "failed", "-")):
-                axes.plot([low, level, level], [level, level, low], linestyle=dashes, **_RULE)
-                at = {"textcoords": "offset points", **_RULE_LABEL}
-                axes.annotate(text, (low, level), (2, 2), **at)
-                axes.annotate(text, (level, low), (2, 2), rotation=90, **at)
-            canvas.logarithmic(axes.xaxis, low, failed * band, most_ticks=4)
-            canvas.logarithmic(axes.yaxis, low, failed * band, most_ticks=4)
+        for axes, y in zip(panels, others):
+            axes.plot([low, failed, failed], [low, failed, low], **_RULE)
+            axes.plot([low, failed], [failed, failed], **_RULE)
+            axes.plot([low, limits[x], limits[x]], [limits[y], limits[y], low], "--", **_RULE)
+            for text, at, rotation in (
+                ("failed", (low, failed), 0),
+                ("failed", (failed, low), 90),
+                (f"limit {limits[y]:g} s", (low, limits[y]), 0),
+                (f"limit {limits[x]:g} s", (limits[x], low), 90),
+            ):
+                axes.annotate(text, at, rotation=rotation, **_RULE_LABEL)
         return figure
+
+
+def _slug(label: str) -> str:
+    """A part of a file name that any file system and LaTeX take."""
+    return "-".join(re.findall("[a-z0-9]+", label.lower()))[:60]
 
 
 def _families(boards: pd.DataFrame) -> Panels:
     return list(boards.groupby("group"))[:MOST_FAMILIES]
+
+
+def _paged(panels: Sequence[Any]) -> list[Sequence[Any]]:
+    return [panels[start : start + PANELS] for start in range(0, len(panels), PANELS)]
 
 
 def _pages(
@@ -175,31 +190,27 @@ def _pages(
     title: str,
     note: str,
     draw: Callable[[Any, Columns], PrintFigure],
-    items: Sequence[Any],
-    per_page: int | None = PANELS,
+    pages: Sequence[Any],
 ) -> Iterator[Plot]:
-    """`items` are panels, or whole pages if `per_page` is None."""
-    if per_page:
-        items = [items[start : start + per_page] for start in range(0, len(items), per_page)]
-    for number, page in enumerate(items, 1):
+    for number, page in enumerate(pages, 1):
         if number == 1:
             yield Plot(name, title, note, partial(draw, page))
         else:
             yield Plot(f"{name}_{number}", f"{title}, continued", "", partial(draw, page))
 
 
-def _limit_text(limit: float) -> str:
-    return f"limit {limit:g} s"
+def _time_range(boards: pd.DataFrame) -> tuple[float, float]:
+    """CPU time may pass the limit, which is by the wall clock."""
+    times = pd.concat([boards["time"], boards["config.time_limit"]]).replace(math.inf, math.nan)
+    return min(times.min(), times.max() / 10) / 2, times.max()
 
 
 def _time_axis(axes: Axes, boards: pd.DataFrame) -> None:
-    limits = boards["config.time_limit"].unique()
-    low, high = min(boards["time"].min(), min(limits) / 10) / 1.5, max(limits)
-    canvas.logarithmic(axes.yaxis, low, high * (high / low) ** 0.13)
-    for limit in limits:
+    canvas.log_scale(axes, "y", *_time_range(boards), spare_lines=1)
+    for limit in boards["config.time_limit"].unique():
         axes.axhline(limit, linestyle="--", **_RULE)
-        at = {"xycoords": axes.get_yaxis_transform(), "textcoords": "offset points"}
-        axes.annotate("time " + _limit_text(limit), (0, limit), (2, 2), **at, **_RULE_LABEL)
+        edge = axes.get_yaxis_transform()
+        axes.annotate(f"time limit {limit:g} s", (0, limit), xycoords=edge, **_RULE_LABEL)
 
 
 def _phase_bars(boards: pd.DataFrame, entrants: list[str]) -> list[Panels]:

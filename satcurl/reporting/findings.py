@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from satcurl.reporting.data import Results
+from satcurl.reporting.data import Results, solved_by_all
 from satcurl.reporting.figures import MOST_FAMILIES, MOST_SCATTERED
 from satcurl.reporting.formats import cell_text
 from satcurl.reporting.speedups import ALL, BEYOND_PRUNING
@@ -111,6 +111,12 @@ def cautions(results: Results) -> Iterator[str]:
             f"Unfinished: in {_listed(uneven)}, entrants have not all run the same boards. They "
             "are compared only on boards that all have run, and in speed-ups that both have. "
             "--exclude leaves out an entrant that will not finish."
+        )
+    solved = boards[boards["shared"] & (boards["solved"] == 1) & (boards["variables"] > 0)]
+    if lacking := set(solved["group"]) - set(solved_by_all(boards)["group"]):
+        yield (
+            f"No model sizes are given for {_listed(sorted(lacking))}: no board was solved by all "
+            "encodings. --only chooses fewer."
         )
     yield from _shared_cores(results)
     if len(runs.drop_duplicates(["config.time_limit", "config.memory_limit"])) > 1:

@@ -1,11 +1,13 @@
 """A table of the report, its cells as text, and its CSV."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+MOST_DECIMALS = 4
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -52,7 +54,7 @@ class Table:
                 yield Column(
                     span,
                     head,
-                    list(map(cell_text, values)),
+                    column_text(values),
                     list(self.bold.get(name, [False] * len(values))),
                     name in self.numeric or pd.api.types.is_numeric_dtype(values),
                     name in self.typed,
@@ -65,6 +67,18 @@ def cell_text(value: Any) -> str:
     if pd.isna(value):
         return ""
     return f"{value:,.0f}" if value == int(value) or abs(value) >= 100 else f"{value:.3g}"
+
+
+def column_text(values: pd.Series) -> list[str]:
+    """Numbers get the same decimals, enough for three digits of the median and two of the least."""
+    if not pd.api.types.is_float_dtype(values) or not (values > 0).any():
+        return list(map(cell_text, values))
+    positive = values[values > 0]
+    wanted = math.ceil(-math.log10(min(positive.median() / 100, positive.min() / 10)))
+    places = max(0, min(wanted, MOST_DECIMALS))
+    while places and (positive.round(places - 1) == positive).all():
+        places -= 1
+    return ["" if pd.isna(value) else f"{value:,.{places}f}" for value in values]
 
 
 def to_csv(frame: pd.DataFrame) -> str:

@@ -37,9 +37,9 @@ def speedups(results: Results, baseline: str | None) -> Table:
     frame["p"] = holm(frame["p"])
     significant = frame["p"] < SIGNIFICANCE
     frame["significant"] = np.where(significant, "yes", "no")
-    low, high = (frame[end].map(cell_text) for end in ("low", "high"))
+    low, high = (frame[end].map(_ratio) for end in ("low", "high"))
     printed = {
-        "speed-up": frame["reading"].map(_SIGNS) + frame["speedup"].map(cell_text),
+        "speed-up": frame["reading"].map(_SIGNS) + frame["speedup"].map(_ratio),
         "95% interval": (low + " to " + high).where(low != "", ""),
         "p": ["< 0.001" if p < 0.001 else f"{p:.3f}" for p in frame["p"]],
     }
@@ -53,6 +53,10 @@ def speedups(results: Results, baseline: str | None) -> Table:
         bold={"p": significant},
         numeric=printed,
     )
+
+
+def _ratio(value: float) -> str:
+    return f"{value:#.3g}" if value < 99.95 else cell_text(value)
 
 
 def _comparisons(boards: pd.DataFrame, pairs: list[tuple[str, str]]) -> Iterator[dict[str, Any]]:

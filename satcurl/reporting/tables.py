@@ -10,7 +10,7 @@ import pandas as pd
 
 from satcurl.experiments.record import OUTCOMES, Setup
 from satcurl.reporting.data import GAPS, PHASES, Results, pooled, printable, solved_by_all
-from satcurl.reporting.formats import Table, cell_text
+from satcurl.reporting.formats import Table, column_text
 from satcurl.reporting.speedups import ALL, speedups
 
 VIRTUAL_BEST = "(virtual best)"
@@ -22,7 +22,7 @@ _NAMES = {"group": "family", "label": "entrant"}
 def all_tables(results: Results, baseline: str | None) -> list[Table]:
     """Those that have any rows."""
     boards = results.boards
-    comparable = solved_by_all(boards[boards["shared"]])
+    comparable = solved_by_all(boards)
     tables = [
         _summary(results),
         speedups(results, baseline),
@@ -35,14 +35,14 @@ def all_tables(results: Results, baseline: str | None) -> list[Table]:
             _coverage(boards, FAMILY),
             sections=["family"],
         ),
-        Table(
+        _models(
             "models",
             "Model size, and building against solving",
             "Medians of the largest model, the conflicts and the memory, and mean wall-clock "
             "seconds per phase, over the boards that every entrant listed has solved, and on which "
             "any of them built a model. Loading hands the model to the solver.",
-            _models(comparable, FAMILY),
-            sections=["family"],
+            comparable,
+            FAMILY,
         ),
         _deciding(boards),
         Table(
@@ -53,13 +53,7 @@ def all_tables(results: Results, baseline: str | None) -> list[Table]:
             _coverage(boards, GAP),
             sections=["family", "gap"],
         ),
-        Table(
-            "models_by_gap",
-            "Model size and phases by gap",
-            "",
-            _models(comparable, GAP),
-            sections=["family", "gap"],
-        ),
+        _models("models_by_gap", "Model size and phases by gap", "", comparable, GAP),
         _entrants(results),
         Table("boards", "Boards", "", _boards(results.runs)),
         _answers(results.runs, baseline),
@@ -81,20 +75,22 @@ def _summary(results: Results) -> Table:
     shown: dict[Any, Any] = {"entrant": entrants}
     bold = {}
     for family, own in scores(results).items():
-        span, own = f"{family} ({own['boards'].max():,})", own.reindex(entrants)
+        span = f"{'all families' if family == ALL else family} ({own['boards'].max():,})"
+        own = own.reindex(entrants)
         for head, values, best in (
-            ("solved", own["solved"], own["solved"].max()),
-            ("PAR2", own["par2"], own["par2"].min()),
+            ("solved", own["solved"], own["solved"].argmax()),
+            ("PAR2", own["par2"], own["par2"].argmin()),
         ):
             data[f"{span} {head}"] = shown[span, head] = values.to_numpy()
             # What prints the same is marked the same.
-            bold[span, head] = (values.map(cell_text) == cell_text(best)) & (own["solved"] > 0)
+            cells = np.array(column_text(values))
+            bold[span, head] = (cells == cells[best]) & (own["solved"] > 0)
     return Table(
         "summary",
         "Entrants by families",
         f"Boards solved, averaged over seeds, and PAR2: the mean {results.seconds_label} with each "
         "failure counted as twice the limit. The best is bold. A heading gives the number of "
-        "boards, which are the same for every entrant below it.",
+        "boards, which are the same for every entrant below it; a blank did not run them.",
         pd.DataFrame(data if bold else {}),
         shown=pd.DataFrame(shown),
         bold=bold,
@@ -113,9 +109,9 @@ def _checks(results: Results) -> Table:
     return Table(
         "checks",
         "Checked and unchecked answers",
-        "Runs. An answer is checked if the oracle, a known optimum, a certificate or an independent "
-        "entrant confirms it. Nothing confirms an unchecked one: its plan may win, yet not be the "
-        "shortest. Certified answers are among the checked ones.",
+        "Runs. An answer is checked if the oracle, a known optimum, a certificate or an "
+        "independent entrant confirms it. Nothing confirms an unchecked one: its plan may win, "
+        "yet not be the shortest. Certified answers are among the checked ones.",
         frame.reset_index().rename(columns=_NAMES),
     )
 
@@ -141,14 +137,16 @@ def _coverage(boards: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return _ordered(table, by, "par2").rename(columns={"par2": "PAR2 (s)"})
 
 
-def _models(comparable: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+def _models(name: str, title: str, note: str, comparable: pd.DataFrame, by: list[str]) -> Table:
     table = comparable.groupby([*by, "label"]).agg(
         boards=("variables", "size"),
         **{size: (size, "median") for size in ("variables", "constraints", "conflicts")},
         **{f"{phase} (s)": (f"seconds.{phase}", "mean") for phase in PHASES},
         MiB=("peak_mib", "median"),
     )
-    return _ordered(table, by, "variables")
+    frame = _ordered(table, by, "variables")
+    shown = frame.rename(columns={f"{phase} (s)": ("seconds", phase) for phase in PHASES})
+    return Table(name, title, note, frame, shown, sections=list(frame.columns[: len(by)]))
 
 
 def _deciding(boards: pd.DataFrame) -> Table:
@@ -199,7 +197,9 @@ def _answers(runs: pd.DataFrame, baseline: str | None) -> Table:
         "The optimum, the best relaxed bound in this study, and how far the answer is confirmed. "
         + (f"What decided, and whether the objective did any work, is for {told}." if told else ""),
         frame,
-        shown=frame.drop(columns="board_hash"),
+        shown=frame.drop(columns="board_hash").replace(
+            {"board": {r" optimum=-?\d+$": ""}}, regex=True
+        ),
         sections=["family"],
         numeric=["decided by", "objective", "answer"],
     )
