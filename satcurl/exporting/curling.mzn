@@ -3,12 +3,15 @@
 % A throw slides the stone up to the first obstacle in its way. If that is the goal, the game is
 % won. A brick stops the stone and vanishes, but may not be thrown at from the square beside it.
 
-include "alldifferent_except.mzn";
-
 %%% Parameters
 
-int: horizon;                    % the throw limit
-array[int, int] of 0..3: board;  % from the top left: 0 ice, 1 brick, 2 start, 3 goal
+int: ICE = 0;
+int: BRICK = 1;
+int: START = 2;
+int: GOAL = 3;
+
+int: horizon;                         % the throw limit
+array[int, int] of ICE..GOAL: board;  % rows and columns count from the top left
 
 set of int: Step = 1..horizon;
 set of int: Row = index_set_1of2(board);
@@ -23,12 +26,12 @@ function array[int] of Row: rows_of(int: kind) =
 function array[int] of Column: columns_of(int: kind) =
     [c | r in Row, c in Column where board[r, c] = kind];
 
-Row: start_row = rows_of(2)[1];
-Column: start_column = columns_of(2)[1];
+Row: start_row = rows_of(START)[1];
+Column: start_column = columns_of(START)[1];
 
 % The obstacles are the goal, and then the bricks.
-array[int] of Row: obstacle_row = rows_of(3) ++ rows_of(1);
-array[int] of Column: obstacle_column = columns_of(3) ++ columns_of(1);
+array[int] of Row: obstacle_row = rows_of(GOAL) ++ rows_of(BRICK);
+array[int] of Column: obstacle_column = columns_of(GOAL) ++ columns_of(BRICK);
 set of int: Obstacle = index_set(obstacle_row);
 Obstacle: goal = 1;
 
@@ -71,7 +74,7 @@ constraint forall(t in Step)(
     slid >= bool2int(t < throws)
 );
 
-% A brick vanishes when it is hit, and the goal never does.
+% A brick vanishes when it is hit, so it is hit at most once. The goal never vanishes.
 constraint forall(o in Obstacle diff {goal}, t in Step)(broken[o] = t <-> target[t] = o);
 constraint broken[goal] = never;
 
@@ -86,8 +89,6 @@ constraint forall(t in Step, o in Obstacle)(
 
 % Spare steps repeat the last throw, so that each plan is one solution.
 constraint forall(t in 2..horizon)(t > throws -> direction[t] = direction[t - 1]);
-
-constraint redundant_constraint(alldifferent_except(target, {goal}));
 
 %%% Search
 
