@@ -20,7 +20,7 @@ LITERALS = re.compile(r"-?[0-9]{1,18}")
 
 
 class Claim(NamedTuple):
-    verdicts: set[str]  # of every line and of the exit code; "failed" is any other code but 0
+    verdicts: set[str]  # of the lines, of any values and of the exit code; "failed" is any other code but 0
     stated: bool  # whether a line gave one
     model: list[int]  # the first that was given
     closed: bool  # whether a 0 ended it
@@ -38,6 +38,8 @@ def read_claim(output: str, result_file: str, code: int) -> Claim:
         verdicts.add(EXIT_CODES.get(code, "failed"))
     rows = [words[1:] for words in printed + written if words[:1] == ["v"]]
     rows += [words for words in written if all(map(LITERALS.fullmatch, words))]
+    if rows:
+        verdicts.add("sat")
     model: dict[int, int] = {}
     for literal in (int(word) for row in rows for word in row if LITERALS.fullmatch(word)):
         if literal == 0 or abs(literal) in model:

@@ -1,7 +1,9 @@
 """Running an outside program under limits."""
 
 import errno
+import fcntl
 import os
+import resource
 import shutil
 import signal
 import sys
@@ -55,9 +57,6 @@ def _start(
     output: int,
     errors: int,
 ) -> int:
-    import fcntl
-    import resource
-
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.chdir(cwd or ".")
     stdin = os.open(folder / "stdin", os.O_RDONLY)

@@ -14,10 +14,12 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+import psutil
+
 from satcurl.runtime.machine import heap_bytes
 from satcurl.runtime.scratch import remove_files_of
 
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+PR_SET_PDEATHSIG, PR_SET_NAME, PR_SET_CHILD_SUBREAPER = 1, 15, 36
 # Blocked from before the fork, so that the keeper misses none and runs no handler of the parent's.
 SIGNALS = {signal.SIGCHLD, signal.SIGALRM, signal.SIGTERM, signal.SIGHUP, signal.SIGINT}
 PARENT_POLL_SECONDS = 0.1
@@ -44,7 +46,9 @@ class Keeper:
         self._parent, self._worker = parent, start()
         self._code: int | None = None
         self._cpu_seconds, self._peak = 0.0, 0
-        os.setpgid(0, 0)  # to outlive a `kill -9` of the parent's whole group
+        # To outlive a `kill -9` of the parent's whole group, or of all that bear its name.
+        os.setpgid(0, 0)
+        _prctl(PR_SET_NAME, b"keeper")
 
     def keep(self) -> Usage:
         signal.setitimer(signal.ITIMER_REAL, PARENT_POLL_SECONDS, PARENT_POLL_SECONDS)
@@ -94,8 +98,6 @@ def end_with_parent(number: signal.Signals) -> None:
 
 def descendants(pid: int) -> list[int]:
     """Parents come before their children."""
-    import psutil
-
     try:
         return [process.pid for process in psutil.Process(pid).children(recursive=True)]
     except psutil.Error:
@@ -109,8 +111,6 @@ def bytes_below(keeper: int, inherited: int) -> int:
     by its growth, and those below it by their private pages (USS). A command inherits nothing,
     and its processes count by their shares of each page (PSS).
     """
-    import psutil
-
     total, pids = 0, descendants(keeper)
     for pid in pids:
         with contextlib.suppress(psutil.Error, OSError):
@@ -122,6 +122,6 @@ def bytes_below(keeper: int, inherited: int) -> int:
     return total
 
 
-def _prctl(option: int, value: int) -> None:
+def _prctl(option: int, value: int | bytes) -> None:
     if sys.platform == "linux":
-        _libc.prctl(option, int(value), 0, 0, 0)
+        _libc.prctl(option, value, 0, 0, 0)

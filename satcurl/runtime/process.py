@@ -1,6 +1,7 @@
 """A worker under a keeper, as its parent sees it: the pipes, the waiting and the end."""
 
 import contextlib
+import gc
 import os
 import pickle
 import select
@@ -89,7 +90,11 @@ class Process:
         finally:
             for pipe in pipes:
                 os.close(pipe)
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            try:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            except KeyboardInterrupt:  # one that was held back, before any `with` could close this
+                self.close()
+                raise
 
     def __enter__(self) -> Self:
         return self
@@ -168,6 +173,7 @@ def fork(work: Callable[[], object]) -> int:
     if pid == 0:
         try:
             signal.set_wakeup_fd(-1)  # or an event loop in the parent would hear these signals
+            gc.freeze()  # a collection would copy the parent's pages, and finalise its garbage
             work()
             os._exit(0)
         finally:

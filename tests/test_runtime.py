@@ -1,0 +1,252 @@
+"""The runtime on its own: limits, children, commands, files and the machine."""
+
+import gzip
+import itertools
+import os
+import signal
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+from satcurl.errors import InputError, Stopped, UsageError
+from satcurl.runtime import machine, parallel
+from satcurl.runtime.children import Child, call, run
+from satcurl.runtime.commands import run_command
+from satcurl.runtime.files import note_input, protecting_inputs, write_atomically
+from satcurl.runtime.guard import guarded
+from satcurl.runtime.limits import MIB, Limits
+from satcurl.runtime.parallel import ordered_map
+from satcurl.runtime.scratch import scratch_folder
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and a subreaper")
+
+
+def mebibytes(count):
+    return b"x" * (count * MIB)
+
+
+def hang(*_):
+    sum(itertools.count())  # in compiled code, where no signal handler runs
+
+
+def eat(*_):
+    held = [mebibytes(10) for _ in range(30)]
+    time.sleep(60)
+    return len(held)
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+
+
+def test_a_limit_counts_what_the_work_adds_and_not_what_the_host_holds():
+    held = [mebibytes(100)]
+    limits = Limits(mib=60, advice="use less")
+    held.append(mebibytes(40))
+    limits.check_memory()
+    held.append(mebibytes(40))
+    time.sleep(0.02)
+    with pytest.raises(Stopped, match=r"outgrew 60 MiB of memory; use less$"):
+        limits.check_time()
+
+
+@linux_only
+def test_pages_shared_after_a_fork_count_once():
+    def work():
+        held = mebibytes(60)
+        call(lambda: time.sleep(0.3), Limits())
+        return len(held)
+
+    host = mebibytes(150)
+    ended = run(work, Limits(mib=100))
+    assert (ended.stopped, ended.value) == (None, 60 * MIB)
+    assert 55 < ended.peak_mib < 100 < len(host) / MIB
+
+
+@pytest.mark.parametrize(
+    ("work", "limits", "cause"),
+    [
+        (hang, (0.1, None), "time"),
+        (eat, (None, 50), "memory"),
+        (lambda: bytes(1 << 60), (), "memory"),
+        (lambda: os._exit(0), (), "crash"),
+    ],
+)
+def test_a_child_is_stopped_whatever_it_does(work, limits, cause):
+    before = psutil.Process().children(), psutil.Process().num_fds()
+    assert run(work, Limits(*limits)).stopped.cause == cause
+    assert (psutil.Process().children(), psutil.Process().num_fds()) == before
+
+
+def test_a_child_keeps_its_state_and_passes_on_large_values_errors_and_prints(capsys):
+    seen = []
+
+    def work(value):
+        print("seen", len(seen))
+        seen.append(value[0])
+        return value
+
+    with Child(work) as child:
+        assert child.call(Limits(), mebibytes(3)) == mebibytes(3)
+        with pytest.raises(IndexError):
+            child.call(Limits(), "")
+    assert (seen, *capsys.readouterr()) == ([], "", "seen 0\nseen 1\n")
+
+
+def test_the_guard_works_in_any_thread_and_keeps_the_news():
+    def attempt(number):
+        news = []
+        with pytest.raises(Stopped, match="time limit"):
+            guarded(lambda tell: (tell(number), time.sleep(60)), Limits(0.3), news.append)
+        return news
+
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(attempt, range(3))) == [[0], [1], [2]]
+
+
+def test_without_limits_the_guard_diverts_prints_and_watches_the_free_memory(capfd, monkeypatch):
+    guarded(lambda tell: (print("python"), os.write(1, b"c\n")), Limits())
+    os.write(1, b"after\n")
+    assert capfd.readouterr() == ("after\n", "python\nc\n")
+    monkeypatch.setattr("satcurl.runtime.limits.free_bytes", lambda: 0)
+    with pytest.raises(Stopped, match="outgrew"):
+        guarded(eat, Limits())
+
+
+def test_a_command_gets_its_input_and_its_words_as_they_are():
+    script = 'cat; echo "$0 $X" >&2; exit 3'
+    ended = run_command(["sh", "-c", script, "$(a) 'b"], Limits(), b"in", env={"X": "y"})
+    assert (ended.stopped, ended.code, ended.output, ended.errors) == (None, 3, b"in", "$(a) 'b y")
+    with pytest.raises(FileNotFoundError):
+        run_command(["no-such-program"], Limits())
+
+
+def test_a_commands_output_is_capped():
+    ended = run_command(["yes"], Limits(0.2), most_output=6)
+    assert (ended.stopped.cause, ended.output, ended.truncated) == ("time", b"y\ny\ny\n", True)
+
+
+@linux_only
+def test_a_commands_peak_memory_is_its_own():
+    assert 0 < run_command(["echo"], Limits()).peak_mib < 4
+    command = [sys.executable, "-Sc", "b'x' * (80 << 20)"]
+    assert 80 < run_command(command, Limits()).peak_mib < 100
+    assert run_command(command, Limits(mib=60)).stopped.cause == "memory"
+
+
+@linux_only
+def test_a_command_leaves_no_process_and_no_temporary_file():
+    script = "trap '' TERM; setsid sleep 600 & echo $!; sleep 600 & echo $!; mktemp"
+    *helpers, file = run_command(["sh", "-c", script], Limits()).output.decode().split()
+    assert [psutil.pid_exists(int(pid)) for pid in helpers] == [False, False]
+    assert not Path(file).exists()
+
+
+def test_values_come_in_order_and_before_an_error(two_cores):
+    def work(number):
+        if number == 150:
+            raise InputError("no")
+        return number, os.getpid()
+
+    values = []
+    with pytest.raises(InputError):
+        values.extend(ordered_map(work, range(200), 8))
+    assert [number for number, _ in values] == list(range(150))
+    assert len({pid for _, pid in values} - {os.getpid()}) == 2
+
+
+def test_a_job_that_dies_is_a_crash_and_closing_ends_the_others(two_cores):
+    before = psutil.Process().children()
+    values = ordered_map(lambda item: item or os._exit(1), [5, 0, 7], 2)
+    assert next(values) == 5
+    with pytest.raises(Stopped, match="exit code 1"):
+        next(values)
+    values = ordered_map(time.sleep, [0, 600, 600], 2)
+    next(values)
+    values.close()
+    assert psutil.Process().children() == before
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_takes_drafts_and_scratch_folders_along(how, monkeypatch, tmp_path):
+    def blocks():
+        yield "new"
+        assert len(list(tmp_path.iterdir())) == 3
+        signal.raise_signal(how)
+
+    def work():
+        with scratch_folder():
+            write_atomically("file", blocks())
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    Path("file").write_text("old")
+    assert run(work, Limits()).code == -how
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_overwriting_keeps_the_mode_and_a_link():
+    Path("file").touch(0o600)
+    Path("link").symlink_to("file")
+    write_atomically("link", "new")
+    assert (Path("file").stat().st_mode & 0o777, Path("file").read_text()) == (0o600, "new")
+
+
+def test_standard_output_and_gzip(capsys, tmp_path):
+    for name in ("-", "/dev/stdout", "a.gz"):
+        write_atomically(name, ["one ", b"two\n"])
+    assert capsys.readouterr().out == "one two\n" * 2
+    assert [gzip.decompress(path.read_bytes()) for path in tmp_path.iterdir()] == [b"one two\n"]
+
+
+@pytest.mark.parametrize("name", ["input", "./input", "soft", "hard", "module.py"])
+def test_an_input_is_not_overwritten_under_any_name(name, monkeypatch):
+    for file in ("input", "module.py"):
+        Path(file).write_text("kept")
+    Path("soft").symlink_to("input")
+    Path("hard").hardlink_to("input")
+    monkeypatch.setattr(gzip, "__file__", str(Path("module.py").absolute()))
+    with protecting_inputs(), pytest.raises(UsageError, match="is an input"):
+        note_input("input")
+        write_atomically(name, "lost")
+    assert Path(name).read_text() == "kept"
+    write_atomically("input", "another command may")
+
+
+V1 = {
+    "cgroup": "4:memory:/job/step\n2:cpu,cpuacct:/job/step\n0::/\n",
+    "mountinfo": "1 0 0:1 / {}/m rw - cgroup cgroup rw,memory\n"
+    "2 0 0:2 / {}/c rw shared:1 - cgroup cgroup rw,cpu,cpuacct\n",
+    "m/job/step/memory.limit_in_bytes": "9223372036854771712",
+    "m/job/memory.limit_in_bytes": "3000",
+    "m/job/memory.usage_in_bytes": "2500",
+    "m/job/memory.stat": "inactive_file 1\ntotal_inactive_file 500\n",
+    "c/job/step/cpu.cfs_quota_us": "-1",
+    "c/job/step/cpu.cfs_period_us": "100",
+    "c/job/cpu.cfs_quota_us": "350",
+    "c/job/cpu.cfs_period_us": "100",
+}
+V2 = {
+    "cgroup": "0::/pod/job/step\n",
+    "mountinfo": "1 0 0:1 /pod {}/u rw - cgroup2 cgroup2 rw\n",
+    "u/job/step/memory.max": "max",
+    "u/job/memory.max": "3000",
+    "u/job/memory.current": "2500",
+    "u/job/memory.stat": "active_file 100\ninactive_file 400\n",
+    "u/job/step/cpu.max": "max 100",
+    "u/cpu.max": "350 100",
+}
+
+
+@linux_only
+@pytest.mark.parametrize("files", [V1, V2])
+def test_an_enclosing_cgroup_bounds_memory_and_jobs(files, tmp_path, monkeypatch):
+    for name, text in files.items():
+        write_atomically(name, text.replace("{}", str(tmp_path)))
+    monkeypatch.setattr(machine, "PROC", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64))
+    assert (machine.free_bytes(), parallel.jobs_at_once(8, 100)) == (1000, 3)
