@@ -38,9 +38,9 @@ def pigeons(holes):
 
 
 def many_models():
-    f, rng = Formula(), Random(1)
+    f, rng = Formula(), Random(3)
     variables = [f.variable() for _ in range(150)]
-    for _ in range(570):
+    for _ in range(600):
         f.clause([rng.choice([x, -x]) for x in rng.sample(variables, 3)])
     return f
 

@@ -58,3 +58,18 @@ def test_a_formula_of_many_blocks_arrives_whole():
     assert len(list(in_blocks(f.clauses))) > 1
     proto = cpsat.load(Problem(f, []), Limits())
     assert (len(proto.variables), len(proto.constraints)) == (f.variable_count, f.constraint_count)
+
+
+@pytest.mark.parametrize("value", ["None", "False", "0", "10**9", "'x'"])
+@pytest.mark.parametrize(
+    "call", ["clause([{}])", "implies(2, [{}])", "exactly_one([2, {}])", "one_of([{}, 2])"]
+)
+def test_a_bad_literal_names_its_line(call, value, cli, write):
+    source = f"""from satcurl.encodings import hits
+def encode(f, reach):
+    turns = hits.encode(f, reach)
+    f.{call.format(value)}
+    return turns
+"""
+    ran = cli("solve", "--encoding", write("e.py", source), stdin="S.#\n.G.")
+    assert ran.code == 2 and "e.py, line 4" in ran.err and "is not a literal" in ran.err

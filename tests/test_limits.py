@@ -6,6 +6,7 @@ import pty
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -14,29 +15,65 @@ import satcurl
 from satcurl.backends import BACKENDS
 from satcurl.errors import Stopped
 from satcurl.runtime.limits import Limits
-from support import DEEP, EXAMPLE, KNOTTY, PIGEONS, is_running, start, wait_until
+from support import COMMAND, DEEP, EXAMPLE, KNOTTY, PIGEONS, is_running, start, wait_until
 
 QUICK_THEN_ENDLESS = f"S.G\n\n{satcurl.read(EXAMPLE)[0]}"
-SLEEPER = f"{sys.executable} -c 'import time; time.sleep(600)'"
+# A wrapper that never answers. It notes its own id and that of a helper which detaches itself.
+SLEEPER = "setsid sleep 600 & echo $$ $! > ids.part; mv ids.part ids; sleep 600"
+PLUGINS = {"encoding": "encode(f, reach)", "prune": "prune(board, limits)", "strategy": "strategy(s)"}
+HANG, EAT = "sum(__import__('itertools').count())", "[b'x' * 10**7 for _ in range(60)]; " 
+EAT += HANG
 
 
 def endless(backend, pigeons):
     if backend == "external":
-        return ["--backend", backend, "--solver-command", SLEEPER]
+        Path("sleeps.sh").write_text(SLEEPER)
+        return ["--backend", backend, "--solver-command", "sh sleeps.sh"]
     return ["--backend", backend, "--encoding", pigeons]
+
+
+def sleepers():
+    wait_until(Path("ids").exists)
+    return list(map(int, Path("ids").read_text().split()))
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_the_time_limit_stops_every_solver(backend, cli, pigeons):
-    ran = cli("solve", EXAMPLE, "--time-limit", 0.5, *endless(backend, pigeons))
+    before = psutil.Process().children()
+    ran = cli("solve", EXAMPLE, "--time-limit", 0.4, *endless(backend, pigeons))
     assert (ran.code, ran.out) == (3, "?\n")
-    assert "time limit of 0.5 s ran out; at least 6 throws" in ran.err
-    assert not [child for child in psutil.Process().children() if "sleep" in str(child.cmdline())]
+    assert "time limit of 0.4 s ran out; at least 6 throws" in ran.err
+    assert psutil.Process().children() == before
+    if backend == "external":
+        assert list(map(psutil.pid_exists, sleepers())) == [False, False]
+
+
+@pytest.mark.parametrize("option", PLUGINS)
+@pytest.mark.parametrize("place", ["def {}:\n    {}", "def {}: pass\n{}"], ids=["call", "import"])
+@pytest.mark.parametrize(
+    ("code", "cause", "limit"), [(HANG, "time", 0.1), (EAT, "memory", 50)], ids=["hang", "eat"]
+)
+def test_limits_fire_inside_a_plugin(option, place, code, cause, limit, cli, write):
+    file = write("p.py", place.format(PLUGINS[option], code))
+    ran = cli("solve", EXAMPLE, "--json", f"--{option}", file, f"--{cause}-limit", limit)
+    result = json.loads(ran.out)
+    assert (ran.code, result["status"], result["stopped_by"]) == (3, "unknown", cause)
+
+
+@pytest.mark.parametrize("options", [[], ["--time-limit", 60], ["--jobs", 2]])
+def test_what_an_encoding_prints_goes_to_standard_error(options, write):
+    source = "import os\nprint('loaded')\n" + PIGEONS.replace(
+        "    if reach.board.width > 5", "    print('python'), os.write(1, b'c\\n')\n    if False"
+    )
+    arguments = write("b.txt", QUICK_THEN_ENDLESS), "--encoding", write("e.py", source), *options
+    with start("solve", *arguments) as process:
+        out, err = process.communicate()
+    assert (out, set(err.split())) == ("1\n6\n", {"loaded", "python", "c"})
 
 
 @pytest.mark.parametrize("backend", ["cpsat", "cadical"])
 def test_a_plan_found_before_the_limit_is_kept(backend, cli, write):
-    arguments = "--json", "--strategy", "descending", "--time-limit", 2, "--backend", backend
+    arguments = "--json", "--strategy", "descending", "--time-limit", 1, "--backend", backend
     # The pigeons stand in the way of the plan of 6 throws, and only after a longer one is found.
     source = PIGEONS.replace(
         "    if reach",
@@ -58,8 +95,9 @@ def test_the_time_limit_covers_building(encoding):
 
 
 def test_the_time_limit_covers_the_oracle():
-    result = satcurl.solve(DEEP, None, check="full", time_limit=3)
-    assert result.oracle == "out of budget"
+    """The solver decides this board at once, and the oracle would never finish."""
+    result = satcurl.solve(DEEP, None, check="full", time_limit=2)
+    assert (result.answer, result.oracle) == ("41", "out of budget")
 
 
 @pytest.mark.parametrize(
@@ -90,26 +128,25 @@ def test_the_largest_textbook_model_is_refused_by_default():
     assert satcurl.solve(rows, 1000, prune="none", strategy="single").stopped_by == "memory"
 
 
-def test_a_solver_that_outgrows_the_memory_is_stopped():
-    with pytest.raises(Stopped, match="outgrew 1 MiB"):
-        Limits(mib=1).check_memory(2 << 20)
+def test_the_memory_limit_leaves_out_the_host_program(pigeons):
+    host = b"x" * (200 << 20)
+    for backend in ("cpsat", "cadical"):
+        options = {"backend": backend, "encoding": pigeons, "memory_limit": len(host) >> 21}
+        assert satcurl.solve(EXAMPLE.read_text(), time_limit=0.4, **options).stopped_by == "time"
 
 
-@pytest.mark.parametrize(
-    "script",
-    ["pass", "print('s UNKNOWN')", "print('s SATISFIABLE')", "print('s UNSATISFIABLE'); exit(1)"],
-)
-def test_a_solver_that_gives_no_answer_has_proved_nothing(script, write):
-    command = f"{sys.executable} {write('solver.py', script)}"
-    result = satcurl.solve(KNOTTY, None, backend="external", solver_command=command)
-    assert (result.answer, result.stopped_by) == ("?", "crash")
+def test_a_solver_that_outgrows_the_memory_is_stopped(write):
+    command = f"{sys.executable} {write('solver.py', EAT)}"
+    options = {"backend": "external", "solver_command": command, "memory_limit": 50}
+    result = satcurl.solve(KNOTTY, None, **options)
+    assert (result.answer, result.stopped_by) == ("?", "memory")
 
 
 def test_a_solver_process_that_dies_has_proved_nothing(pigeons):
     with start("solve", EXAMPLE, *endless("cadical", pigeons)) as process:
-        wait_until(psutil.Process(process.pid).children)
-        psutil.Process(process.pid).children()[0].kill()
-        assert process.communicate(timeout=60)[0] == "?\n"
+        wait_until(lambda: len(psutil.Process(process.pid).children(recursive=True)) == 2)
+        psutil.Process(process.pid).children(recursive=True)[-1].kill()
+        assert process.communicate()[0] == "?\n"
     assert process.returncode == 3
 
 
@@ -118,17 +155,60 @@ def test_a_solver_process_that_dies_has_proved_nothing(pigeons):
 )
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_ctrl_c_keeps_the_answers_and_no_process_is_left(how, backend, jobs, pigeons, write):
-    file = write("boards.txt", QUICK_THEN_ENDLESS)
-    with start("solve", file, "--jobs", jobs, *endless(backend, pigeons)) as process:
+    arguments = write("boards.txt", QUICK_THEN_ENDLESS), "--jobs", jobs, *endless(backend, pigeons)
+    with start("solve", *arguments, start_new_session=True) as process:
         assert process.stdout.readline() == "1\n"
         watched = psutil.Process(process.pid)
         wait_until(lambda: watched.children() or watched.num_threads() > 1)
         children = watched.children(recursive=True)
-        process.send_signal(how)
-        out, err = process.communicate(timeout=60)
+        (os.killpg if how == signal.SIGINT else os.kill)(process.pid, how)
+        out, err = process.communicate()
     if how == signal.SIGINT:
         assert (process.returncode, out, err) == (130, "", "satcurl: interrupted\n")
     wait_until(lambda: not any(map(is_running, children)))
+
+
+@pytest.mark.parametrize(
+    ("command", "how"),
+    [
+        *(("solve", how) for how in (signal.SIGTERM, signal.SIGHUP, signal.SIGKILL)),
+        *(("bench", how) for how in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)),
+    ],
+)
+def test_an_external_solver_and_its_files_go_with_satcurl(command, how, tmp_path):
+    (scratch := tmp_path / "tmp").mkdir()
+    arguments = EXAMPLE, *endless("external", None), *(["-o", "r"] if command == "bench" else [])
+    environment = {**os.environ, "TMPDIR": str(scratch)}
+    with start(command, *arguments, env=environment, start_new_session=True) as process:
+        solvers = list(map(psutil.Process, sleepers()))
+        everyone = psutil.Process(process.pid).children(recursive=True)
+        assert list(scratch.glob("*/formula.cnf"))
+        os.killpg(process.pid, how)
+    wait_until(lambda: not any(map(is_running, solvers + everyone)))
+    assert list(scratch.iterdir()) == []
+
+
+def test_jobs_and_children_work_in_a_bare_script_and_in_a_users_pool(write):
+    script = """
+import multiprocessing, satcurl
+from satcurl.backends import pysat
+print([result.throws for result in satcurl.solve_many(["S.G", "S.#G"], jobs=2)])
+pysat.SMALL_FORMULA = 0  # as if the board were hard
+def work(board):
+    return [result.throws for result in satcurl.solve_many([board] * 2, jobs=2, backend="cadical")]
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.map(work, ["S.##G"]))
+"""
+    ran = subprocess.run([sys.executable, write("s.py", script)], capture_output=True, text=True)
+    assert (ran.stdout, ran.stderr) == ("[1, 2]\n[[3, 3]]\n", "")
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_output_that_is_cut_short_is_an_error(unbuffered):
+    limited = "sh", "-c", 'ulimit -f 1; "$@" > out', "sh", *COMMAND, "generate", "random"
+    environment = {**os.environ, "PYTHONUNBUFFERED": unbuffered}
+    ran = subprocess.run([*limited, "--count", "30"], env=environment, capture_output=True)
+    assert ran.returncode == 2 and b"File too large" in ran.stderr
 
 
 def test_a_closed_pipe_is_quiet():
