@@ -162,5 +162,7 @@ def test_an_external_solver_gets_the_seed_and_the_options():
 def test_real_solvers(command):
     if not shutil.which(command.split()[0]):
         pytest.skip(f"{command} is not installed")
-    result = satcurl.solve(KNOTTY, 19, backend="external", solver_command=command, strategy="single")
+    result = satcurl.solve(
+        KNOTTY, 19, backend="external", solver_command=command, strategy="single"
+    )
     assert result.answer == "19"

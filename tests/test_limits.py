@@ -13,15 +13,17 @@ import pytest
 
 import satcurl
 from satcurl.backends import BACKENDS
-from satcurl.errors import Stopped
-from satcurl.runtime.limits import Limits
 from support import COMMAND, DEEP, EXAMPLE, KNOTTY, PIGEONS, is_running, start, wait_until
 
 QUICK_THEN_ENDLESS = f"S.G\n\n{satcurl.read(EXAMPLE)[0]}"
 # A wrapper that never answers. It notes its own id and that of a helper which detaches itself.
 SLEEPER = "setsid sleep 600 & echo $$ $! > ids.part; mv ids.part ids; sleep 600"
-PLUGINS = {"encoding": "encode(f, reach)", "prune": "prune(board, limits)", "strategy": "strategy(s)"}
-HANG, EAT = "sum(__import__('itertools').count())", "[b'x' * 10**7 for _ in range(60)]; " 
+PLUGINS = {
+    "encoding": "encode(f, reach)",
+    "prune": "prune(board, limits)",
+    "strategy": "strategy(s)",
+}
+HANG, EAT = "sum(__import__('itertools').count())", "[b'x' * 10**7 for _ in range(60)]; "
 EAT += HANG
 
 
