@@ -295,6 +295,7 @@ def test_a_script_s_imports_are_found_without_running_it():
 
 CELL = """
 import dataclasses, enum, functools
+from random import random, shuffle
 from satcurl.encodings import hits
 
 WORDS = {"alpha", "beta", "gamma"}
@@ -316,6 +317,7 @@ def depth(n):
 def make(scale):
     def encode(f, reach, extra=30, bound=0):
         print(len(WORDS), Rule().apply(), depth(2), scale, extra, bound, Mode.ON.value)
+        shuffle([random()])
         return hits.encode(f, reach)
     return encode
 

@@ -102,7 +102,7 @@ class Function(Code):
             survey = Survey(self.target)
             modules = Modules(None, {}, sealed=False)
             modules.follow_imports(survey.codes)
-        return survey.digest(), modules.sources
+        return survey.digest, modules.sources
 
 
 class PickledFunction(Code):

@@ -2,12 +2,13 @@
 
 import dis
 import hashlib
+import inspect
 import io
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -34,10 +35,7 @@ class Survey:
         self.codes: list[tuple[CodeType, str]] = []  # each with its package
         self._seen: dict[int, tuple[int, object]] = {}
         self._reducers = _Pickler(io.BytesIO()).dispatch_table
-        self._text = self._describe(function)
-
-    def digest(self) -> str:
-        return self._text
+        self.digest = self._describe(function)
 
     def _describe(self, value: object) -> str:
         if value is None or value is ... or type(value) in (bool, float, complex, str, bytes):
@@ -57,12 +55,12 @@ class Survey:
         elif type(value) is dict:
             yield from value.items()
         elif type(value) in (set, frozenset):
-            yield from sorted(value, key=lambda member: Survey(member).digest())
+            yield from sorted(value, key=lambda member: Survey(member).digest)
         elif isinstance(value, CodeType):
             yield from (value.co_code, value.co_consts, value.co_names, value.co_varnames)
             yield from (value.co_argcount, value.co_kwonlyargcount, value.co_exceptiontable)
-        elif isinstance(value, FunctionType | type | ModuleType) and (name := _in_library(value)):
-            yield name
+        elif name := _in_library(value):
+            yield from (name, getattr(value, "__code__", None))
         elif isinstance(value, FunctionType):
             yield from self._function_parts(value)
         elif isinstance(value, type):
@@ -118,17 +116,22 @@ def _cached(function: Any, parameters: Mapping[str, Any]) -> object:
 
 def _in_library(value: Any) -> str | None:
     """The name of a module, class or function that can be imported from a library."""
-    home = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    if isinstance(value, ModuleType):
+        home, name = value.__name__, ""
+    elif isinstance(value, MethodType | BuiltinMethodType) and not inspect.ismodule(value.__self__):
+        home, name = type(value.__self__).__module__, value.__name__  # such as random.shuffle
+    elif callable(value) and hasattr(value, "__qualname__"):
+        home, name = getattr(value, "__module__", ""), value.__qualname__
+    else:
+        return None
     module = found = sys.modules.get(home)
-    if not isinstance(value, ModuleType):
-        for name in value.__qualname__.split("."):
-            found = getattr(found, name, None)
-    unnamed_builtin = isinstance(value, type) and home == "builtins"
-    if (found is not value and not unnamed_builtin) or home in ("__main__", "__mp_main__"):
-        return None
-    if is_user_module(home, getattr(module, "__spec__", None)):
-        return None
-    return f"{home}:{getattr(value, '__qualname__', '')}"
+    for part in filter(None, name.split(".")):
+        found = getattr(found, part, None)
+    importable = found is value or (isinstance(value, type) and home == "builtins")
+    users = home in ("__main__", "__mp_main__") or is_user_module(
+        home, getattr(module, "__spec__", None)
+    )
+    return f"{home}:{name}" if importable and not users else None
 
 
 def _attributes(namespace: Mapping[str, object]) -> list[tuple[str, object]]:
