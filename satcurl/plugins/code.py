@@ -67,7 +67,7 @@ class Builtin(Code):
 
 class File(Code):
     def __init__(self, sources: dict[str, Source], sealed: bool = False) -> None:
-        super().__init__(modules=Modules(sources[MAIN].folder(), sources, sealed))
+        super().__init__(modules=Modules([sources[MAIN].folder()], sources, sealed))
 
     def load(self) -> None:
         importlib.invalidate_caches()
@@ -100,7 +100,7 @@ class Function(Code):
 
         with importing_from(None):
             survey = Survey(self.target)
-            modules = Modules(None, {}, sealed=False)
+            modules = Modules([], {}, sealed=False)
             modules.follow_imports(survey.codes)
         return survey.digest, modules.sources
 
@@ -146,7 +146,7 @@ def unpack_code(packed: Mapping[str, Any], sealed: bool) -> Code:
         for name, each in packed["modules"].items()
     }
     if "function" in packed:
-        return PickledFunction(packed["function"], Modules(None, sources, sealed))
+        return PickledFunction(packed["function"], Modules([], sources, sealed))
     return File(sources, sealed)
 
 

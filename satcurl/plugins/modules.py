@@ -27,10 +27,10 @@ from satcurl.plugins.sources import (
 class Modules:
     """An import finder and loader, with the sources that it has read and the modules it made."""
 
-    def __init__(self, folder: str | None, sources: dict[str, Source], sealed: bool) -> None:
+    def __init__(self, folders: Sequence[str], sources: dict[str, Source], sealed: bool) -> None:
         self.sources = sources  # by the module's name
         self._sealed = sealed  # no further source may be read
-        self._first, self._last = [folder] if folder else [], list[str]()  # around sys.path
+        self._first, self._last = list(folders), list[str]()  # around sys.path
         self._host_path = list(sys.path)
         self.path = list(sys.path)
         self.table: dict[str, ModuleType] = {}
@@ -123,12 +123,15 @@ class Modules:
         return self.sources.setdefault(name, source)
 
 
-def imported_by(script: Path) -> list[Path]:
-    """The user's files that a Python script imports, at any depth. Nothing is run."""
+def imported_by(script: Path, folders: Sequence[Path] = ()) -> list[Path]:
+    """The user's files that a Python script imports, at any depth. Nothing is run.
+
+    They are sought in the folders that it adds to `sys.path`, beside it, and in `folders`.
+    """
     script = script.resolve()
     sources = {"__main__": Source.read(str(script))}
     importlib.invalidate_caches()
-    Modules(str(script.parent), sources, sealed=False).follow_imports()
+    Modules([str(script.parent), *map(str, folders)], sources, sealed=False).follow_imports()
     paths = {Path(source.path) for source in sources.values()}
     return sorted(path for path in paths - {script} if path.is_file())
 
@@ -177,7 +180,7 @@ def _new_lock() -> None:
     _lock = threading.RLock()
 
 
-_host = Modules(None, {}, sealed=True)
+_host = Modules([], {}, sealed=True)
 _active: Modules | None = None
 _usual_get_code = SourceFileLoader.get_code
 _lock = threading.RLock()
