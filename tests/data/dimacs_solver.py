@@ -1,10 +1,9 @@
 import sys
 
+from pysat.formula import CNF
 from pysat.solvers import Glucose42
 
-with open(sys.argv[1]) as lines, Glucose42() as solver:  # noqa: PTH123
-    for line in list(lines)[1:]:
-        solver.add_clause([int(word) for word in line.split()[:-1]])
+with Glucose42(bootstrap_with=CNF(from_file=sys.argv[1]).clauses) as solver:
     if solver.solve():
         print("s SATISFIABLE\nv", *solver.get_model(), 0)
         sys.exit(10)
