@@ -23,8 +23,8 @@ PLUGINS = {
     "prune": "prune(board, limits)",
     "strategy": "strategy(s)",
 }
-HANG, EAT = "sum(__import__('itertools').count())", "[b'x' * 10**7 for _ in range(60)]; "
-EAT += HANG
+HANG = "sum(__import__('itertools').count())"
+EAT = f"held = [b'x' * 10**7 for _ in range(60)]; {HANG}"
 
 
 def endless(backend, pigeons):

@@ -95,7 +95,8 @@ def _print(blocks: Iterable[bytes]) -> None:
 def _gzipped(blocks: Iterable[bytes]) -> Iterator[bytes]:
     import zlib
 
-    packer = zlib.compressobj(wbits=16 + zlib.MAX_WBITS)  # gzip's header, with no date in it
+    # A quick level, as formulas are large, and gzip's header with no date in it.
+    packer = zlib.compressobj(3, wbits=16 + zlib.MAX_WBITS)
     yield from map(packer.compress, blocks)
     yield packer.flush()
 
