@@ -9,7 +9,7 @@ from pathlib import Path
 
 from satcurl.errors import UsageError
 from satcurl.exporting.minizinc import minizinc_text
-from satcurl.exporting.models import ModelText
+from satcurl.exporting.models import MODEL_OPTIONS, ModelText
 from satcurl.exporting.pddl import Task
 from satcurl.puzzle.board import Board
 from satcurl.runtime.files import check_output, is_stream, write_atomically
@@ -28,12 +28,11 @@ class Format:
     options: tuple[str, ...] = ()  # those that act on it, besides the limits
 
 
-_MODEL = ("encoding", "encoding_params", "prune", "prune_params")
 FORMATS = {
-    "dimacs": Format(".cnf", (*_MODEL, "amo")),
-    "wcnf": Format(".wcnf", (*_MODEL, "amo")),
-    "wcnf2022": Format(".wcnf", (*_MODEL, "amo")),
-    "cpsat": Format(".pb.txt", _MODEL),
+    "dimacs": Format(".cnf", (*MODEL_OPTIONS, "amo")),
+    "wcnf": Format(".wcnf", (*MODEL_OPTIONS, "amo")),
+    "wcnf2022": Format(".wcnf", (*MODEL_OPTIONS, "amo")),
+    "cpsat": Format(".pb.txt", MODEL_OPTIONS),
     "minizinc": Format(".mzn"),
     "pddl": Format(""),
 }

@@ -1,6 +1,6 @@
 """An encoding's model as DIMACS, WCNF or a CP-SAT proto, and the map of its variables."""
 
-import os
+import json
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from satcurl.solving.config import Config
 from satcurl.solving.model import Model
 
 MAP_VERSION = 1
+MODEL_OPTIONS = ("encoding", "encoding_params", "prune", "prune_params")
 
 
 class ModelText:
@@ -59,17 +60,14 @@ class ModelText:
         legend = {
             "format": MAP_VERSION,
             "board": str(self._board).split(),
-            **{
-                key: os.fsencode(options[key]).decode(errors="replace")
-                for key in ("encoding", "prune")
-            },
-            **{key: options[key] for key in ("encoding_params", "prune_params")},
+            **{key: options[key] for key in MODEL_OPTIONS},
             "horizon": self._model.horizon,
             "direction": [dict(zip(LETTERS, throw)) for throw in self._model.direction],
             "won": self._model.won,
-            "variables": self._meanings,
         }
-        return msgspec.json.encode(legend, enc_hook=repr) + b"\n"
+        # msgspec is much quicker on the long part; json takes file names that are not UTF-8.
+        spelled = {key: msgspec.Raw(json.dumps(value)) for key, value in legend.items()}
+        return msgspec.json.encode({**spelled, "variables": self._meanings}) + b"\n"
 
     def _cnf(self) -> Cnf:
         return Cnf(self._model.body, self._amo, self._limits)

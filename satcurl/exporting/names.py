@@ -32,7 +32,7 @@ def meanings(board: Board, formula: Formula) -> dict[int, list[str]]:
     names = {TRUE: ["true"]}
     for literal, name, values in formula.names():
         if name and literal != TRUE and literal != FALSE:
-            template, spellers = compiled(name, len(values))
+            template, spellers = compiled(str(name), len(values))
             text = template % tuple(map(call, spellers, values))
             names.setdefault(abs(literal), []).append(text if literal > 0 else f"not {text}")
     return {variable: names[variable] for variable in sorted(names)}
