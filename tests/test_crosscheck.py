@@ -1,16 +1,28 @@
-"""Broken encodings are caught, by crosscheck and by the checks of every solve."""
+"""Broken encodings, prunings and strategies are caught, by crosscheck and by every solve."""
 
 import re
-from pathlib import Path
+from functools import cache
 
 import pytest
 
-from satcurl import Board
-from satcurl.plugins import load_encoding
-from support import ROOT
+import satcurl
+from satcurl import Board, UsageError
+from satcurl.checking.checker import Checker
+from satcurl.checking.methods import check_method
+from satcurl.checking.suites import suites
+from satcurl.checking.truth import listed
+from satcurl.encodings import hits
+from satcurl.families import known_optimum
+from satcurl.families.sweep import Sweep
+from satcurl.kit import BRICK, DOWN, RIGHT
+from satcurl.puzzle.oracle import fewest_throws
+from satcurl.puzzle.replay import replay
+from satcurl.reach import DEFAULT_LEVEL, LEVELS
+from satcurl.solving.config import Config
+from support import KNOTTY, ROOT, board, random_boards
 
 MINE = (ROOT / "examples" / "my_encoding.py").read_text()
-DIRECT = Path(load_encoding("direct").module.__file__).read_text()
+DIRECT = (ROOT / "encodings" / "direct.py").read_text()
 # The source, the edits that break it, and the most cells that a minimal counterexample has.
 FAULTS = {
     "no touching-brick rule": (MINE, {"f.clause([*unless, gone[cell]])": "pass"}, 3),
@@ -67,8 +79,8 @@ def test_a_fault_is_caught_and_shrunk(fault, cli, write):
 
 def test_a_fault_that_leaves_the_optimum_alone_is_caught_by_the_plan_sets(cli, write):
     fewest_only = (
-        "    from satcurl.puzzle.states import optimum\n"
-        "    f.clause([turns.won[min(reach.horizon, optimum(board) or 0)]])\n    return turns"
+        "    from satcurl.puzzle.oracle import fewest_throws\n"
+        "    f.clause([turns.won[fewest_throws(board, reach.horizon) or 0]])\n    return turns"
     )
     ran = cli(
         "crosscheck", "--encoding", write("m.py", MINE.replace("    return turns", fewest_only))
@@ -77,14 +89,293 @@ def test_a_fault_that_leaves_the_optimum_alone_is_caught_by_the_plan_sets(cli, w
     assert re.search(r"encoding: the plans are \w+\noracle: +the plans are \w+, \w+", ran.out)
 
 
-def test_a_fault_of_long_games_is_found_there_and_shrunk(cli, write):
-    source = MINE.replace(
-        "    return turns", "    f.clause([turns.won[:12][-1]])\n    return turns"
+@cache
+def default_suites():
+    return {suite.name: suite for suite in suites(200, 0)}
+
+
+def on_suite(name, optimum_only=False, last=0, **options):
+    """One suite of a default run, or its last boards, under one pruning."""
+    suite, config = default_suites()[name], Config(**options)
+    suite = suite._replace(boards=suite.boards[-last:])
+    return check_method(Checker(config, [config], optimum_only), [suite], lambda tally: None)
+
+
+def test_listed_plans_are_all_the_plans():
+    assert listed(board("G#S.#"), None).plans == ["RLL"]
+    assert sorted(listed(board("#.S.#/...../.G.../.#..."), None).plans) == ["LD", "RLD"]
+    for each in random_boards(60, seed=1):
+        truth = listed(each, 8)
+        assert truth.optimum == fewest_throws(each, 8)
+        assert not any(replay(each, plan).fault for plan in truth.plans)
+
+
+def test_the_long_games_reach_hundreds_of_throws():
+    boards = default_suites()["long games"].boards
+    optima = {known_optimum(each) or listed(each, None).optimum for each in boards}
+    assert optima >= set(range(10, 25)) and max(optima) > 300
+
+
+MIRRORS = {
+    "diagonal": lambda rows: ["".join(column) for column in zip(*rows)],
+    "antidiagonal": lambda rows: ["".join(column)[::-1] for column in zip(*rows)][::-1],
+    "left-right": lambda rows: [row[::-1] for row in rows],
+    "top-bottom": lambda rows: rows[::-1],
+    "half turn": lambda rows: [row[::-1] for row in rows[::-1]],
+    "quarter turn": lambda rows: ["".join(column) for column in zip(*rows[::-1])],
+}
+SWAPPED, BRICKS_ONLY = str.maketrans("SG", "GS"), str.maketrans("SG", "..")
+
+
+@pytest.mark.parametrize(
+    ("mirror", "before", "after"),
+    [(name, {}, {}) for name in list(MIRRORS)[:4]]
+    + [(name, {}, SWAPPED) for name in list(MIRRORS)[:5]]
+    + [(name, BRICKS_ONLY, BRICKS_ONLY) for name in list(MIRRORS)[4:]],
+)
+def test_a_rule_that_is_wrong_on_one_kind_of_symmetry_is_caught(mirror, before, after):
+    def is_symmetric(each):
+        image = MIRRORS[mirror](str(each).translate(after).split())
+        return min(each.width, each.height) > 2 and image == str(each).translate(before).split()
+
+    def encode(f, reach):
+        turns = hits.encode(f, reach)
+        if is_symmetric(reach.board):
+            f.clause([turns.won[1]])
+        return turns
+
+    failure = on_suite("symmetric", optimum_only=True, encoding=encode).failure
+    assert failure.minimal and is_symmetric(failure.boards[0])
+    assert str(failure.boards[0]).count("#") <= 4
+
+
+def mirror_rule(f, reach, forbidden=(DOWN,)):
+    turns, rows = hits.encode(f, reach), str(reach.board).split()
+    if rows == MIRRORS["diagonal"](rows):
+        for direction in forbidden:
+            f.clause([-turns.direction[0][direction]])
+    return turns
+
+
+def test_optimum_only_accepts_a_sound_rule_and_no_other():
+    assert "the plans are" in on_suite("symmetric", encoding=mirror_rule).failure.expected
+    assert on_suite("symmetric", optimum_only=True, encoding=mirror_rule).passed
+    both = {"forbidden": (DOWN, RIGHT)}
+    assert on_suite("symmetric", True, encoding=mirror_rule, encoding_params=both).failure
+
+
+def loses_long_plans(f, reach, longest=32):
+    turns = hits.encode(f, reach)
+    f.clause([turns.won[min(longest, reach.horizon)]])
+    return turns
+
+
+@pytest.mark.parametrize("longest", [11, 32, 256])
+def test_a_fault_of_long_games_is_found_and_shrunk(longest):
+    options = {"encoding": loses_long_plans, "encoding_params": {"longest": longest}}
+    failure = on_suite("long games", optimum_only=True, **options).failure
+    assert failure.part == "encoding"
+    assert longest < listed(failure.boards[0], None).optimum <= 1.1 * longest + 1
+
+
+def test_a_brick_that_returns_after_many_throws_is_caught():
+    def encode(f, reach):
+        turns = hits.encode(f, reach)
+        first = {}
+        for step in reach:
+            first = {brick: step.t for brick, _ in step.hits} | first
+            for brick, d in step.crossings:
+                if step.t > first.get(brick, step.t) + 100:
+                    f.clause([-turns.direction[step.t][d]])
+        return turns
+
+    checker = Checker(Config(encoding=encode))
+    long = [each for each in default_suites()["long games"].boards if not each.name][-2]
+    assert checker.mismatch(long, None).part == "encoding"
+
+
+class Faulty:
+    """The default pruning, but for what a subclass changes."""
+
+    def __init__(self, each, limits):
+        self.board, self.base = each, LEVELS[DEFAULT_LEVEL](each, limits)
+
+    def __getattr__(self, name):
+        return getattr(self.base, name)
+
+    def without(self, kind, shortest, horizon, first=0):
+        reach = self.base.unroll(shortest, horizon)
+        reach.steps[first:] = [step._replace(**{kind: []}) for step in reach.steps[first:]]
+        return reach
+
+
+class BoundByDistance(Faulty):
+    def bound(self, limit):
+        return max(self.base.bound(limit), self.board.width // 2)
+
+
+class BoundTooHighWhenLong(Faulty):
+    def bound(self, limit):
+        return (bound := self.base.bound(limit)) + (bound > 20)
+
+
+class LongestOneShort(Faulty):
+    def longest(self, horizon):
+        return min(horizon, max(1, self.board.grid.count(BRICK)))
+
+
+class NoCrossings(Faulty):
+    def unroll(self, shortest, horizon):
+        return self.without("crossings", shortest, horizon)
+
+
+class WrongInWideLateWindows(Faulty):
+    def unroll(self, shortest, horizon):
+        first = 0 if 2 < shortest < horizon - 1 else horizon
+        return self.without("stops", shortest, horizon, first)
+
+
+class OnlyTheFirstWin(Faulty):
+    """Sound for the optimum."""
+
+    def unroll(self, shortest, horizon):
+        return self.without("wins", shortest, horizon, fewest_throws(self.board, horizon) or 0)
+
+
+@pytest.mark.parametrize(
+    ("rule", "suite", "claim"),
+    [
+        (BoundByDistance, "tiny", r"bound\(1\) is 2"),
+        (BoundTooHighWhenLong, "long games", r"bound\(2\d\) is 2\d"),
+        (LongestOneShort, "tiny", r"longest\(2\) is 1"),
+        (NoCrossings, "tiny", r"unroll\(1, 2\) drops row 1, column \d, heading ., from the cross"),
+        (WrongInWideLateWindows, "random", r"unroll\(3, 5\) drops .* from the stops of step 0"),
+    ],
+)
+@pytest.mark.parametrize("optimum_only", [False, True])
+def test_an_unsound_pruning_is_caught(rule, suite, claim, optimum_only):
+    failure = on_suite(suite, optimum_only, prune=rule).failure
+    assert failure.part == "pruning" and failure.minimal
+    assert re.match(claim, failure.says)
+
+
+def test_a_pruning_may_drop_longer_plans_if_only_the_optimum_counts():
+    assert "from the wins" in on_suite("random", prune=OnlyTheFirstWin).failure.says
+    assert on_suite("random", optimum_only=True, prune=OnlyTheFirstWin).passed
+
+
+def ask_at(search, horizon):
+    with search.unrolled(horizon) as unrolled:
+        unrolled.ask(unrolled.horizon)
+
+
+def stops_at_its_first_plan(search):
+    ask_at(search, search.limit)
+
+
+def calls_its_first_plan_optimal(search):
+    ask_at(search, search.limit)
+    search.lower = len(search.plan) if search.plan else search.lower
+
+
+def skips_a_horizon(search):
+    while not search.done():
+        search.lower += search.lower == 13
+        if not search.done():
+            ask_at(search, search.lower)
+
+
+def gives_up_after_three_calls(search):
+    while not search.done() and len(search.calls) < 3:
+        ask_at(search, search.lower)
+    search.lower = search.lower if search.done() else search.limit + 1
+
+
+@pytest.mark.parametrize(
+    ("strategy", "suite"),
+    [
+        (stops_at_its_first_plan, "tiny"),
+        (calls_its_first_plan_optimal, "random"),
+        (skips_a_horizon, "long games"),
+        (gives_up_after_three_calls, "tiny"),
+    ],
+)
+def test_a_faulty_strategy_is_caught(strategy, suite):
+    failure = on_suite(suite, strategy=strategy, prune="none").failure
+    assert failure.part == "strategy" and failure.says != failure.expected
+
+
+def test_a_whole_run_in_python(capsys):
+    seen = []
+    result = satcurl.crosscheck(KNOTTY, prune="both", count=1, watch=seen.append)
+    assert result and result.failure is None and (result.agreed, result.unchecked) == (len(seen), 0)
+    assert [suite.name for suite in result.suites] == [
+        "your boards", "tiny", "random", "symmetric", "unsolvable", "long games",
+    ]  # fmt: skip
+    assert repr(result).endswith("\nhits agrees with the oracle (pruning: both)")
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_failure_displays_with_its_board():
+    result = satcurl.crosscheck(
+        "S.###G", encoding=loses_long_plans, encoding_params={"longest": 2}, count=0
     )
-    ran = cli("crosscheck", "--encoding", write("m.py", source), "--count", 20, "--prune", "mutex")
-    assert ran.code == 1
-    assert "long games: FAILED" in ran.out
-    assert re.search(r"encoding: -1\noracle: +1\d", ran.out)
+    assert not result and result.failure.boards == [Board("S.##G")]
+    assert "your boards: FAILED" in result._repr_html_() and "<svg" in result._repr_html_()
+
+
+@pytest.fixture
+def no_search(monkeypatch):
+    """As on boards too hard for it."""
+    monkeypatch.setattr("satcurl.checking.truth.BUDGET", 0)
+    monkeypatch.setattr("satcurl.checking.truth.ORACLE_BUDGET", 0)
+    monkeypatch.setattr("satcurl.checking.methods.searched", lambda *_: None)
+
+
+def test_a_name_is_an_independent_answer(no_search):
+    boards = [*Sweep("relay", [3], count=1, room=4), *Sweep("gates", [1], count=2)]
+    assert satcurl.crosscheck(boards, count=0).agreed == 3
+    short = {"encoding": loses_long_plans, "encoding_params": {"longest": 15}}
+    failure = satcurl.crosscheck(boards, count=0, **short).failure
+    assert failure.boards == boards[:1] and not failure.minimal and "\nname: " in str(failure)
+
+
+def test_a_wrong_name_is_blamed(cli, write):
+    ran = cli("crosscheck", write("b.txt", "my board optimum=3\nS.#G\n"), "--count", 0)
+    assert ran.code == 1 and ran.out.endswith("name:   3\noracle: 2\n")
+
+
+def test_boards_that_nothing_can_check_are_counted(cli, write, no_search):
+    files = write("a.txt", KNOTTY), write("b.txt", "my board optimum=2\nS.#G\n")
+    ran = cli("crosscheck", *files, "--count", 0)
+    assert ran.code == 0
+    assert "1 board agrees; 1 unchecked" in ran.out and "oracle on 1 of 2 boards" in ran.out
+    ran = cli("crosscheck", files[0], "--count", 0)
+    assert ran.code == 3 and "no board could be checked" in ran.out
+    short = {"encoding": loses_long_plans, "encoding_params": {"longest": 15}}
+    assert "default solver: 19" in str(satcurl.crosscheck(KNOTTY, count=0, **short).failure)
+
+
+def test_a_limit_is_no_agreement(cli, write, pigeons):
+    options = "--encoding", pigeons, "--time-limit", 1, "--prune", "none", "--count", 0
+    ran = cli("crosscheck", write("b.txt", "S.G\n\nS.....G"), *options)
+    assert ran.code == 3 and "1 board agrees; 1 unchecked, as the time ran out" in ran.out
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"count": 0},
+        {"count": -1},
+        {"max_throws": 5},
+        {"prune_params": {"depth": 1}},
+        {"prune": ["none", "nothing"]},
+        {"colour": "red"},
+    ],
+)
+def test_an_option_that_cannot_act_is_refused(options):
+    with pytest.raises(UsageError):
+        satcurl.crosscheck(**options)
 
 
 def test_the_replay_stops_an_illegal_plan(cli, write):
@@ -125,6 +416,6 @@ def test_a_faulty_file_gets_a_message(source, message, cli, write):
 
 
 def test_a_native_encoding_of_ones_own(cli, write):
-    source = Path(load_encoding("table").module.__file__).read_text()
+    source = (ROOT / "encodings" / "table.py").read_text()
     assert cli("solve", "--encoding", write("cp.py", source), stdin="S.#G").out == "2\n"
     assert "cpsat only" in cli("solve", "--encoding", "cp.py", "--backend", "glucose").err

@@ -1,1 +1,1 @@
-"""Testing an encoding against search, and shrinking what fails."""
+"""Testing encodings, pruning, strategies and contest programs against search."""

@@ -1,110 +1,250 @@
-"""Comparing one configuration with search, on one board at a time."""
+"""Comparing an encoding, its pruning and a strategy with the truth, on one board at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from itertools import cycle, islice
+from typing import Literal, NamedTuple
 
-from satcurl.checking.suites import Suite
+from satcurl.checking.pruning import false_claims
+from satcurl.checking.truth import MOST_PLANS, Truth, searched
 from satcurl.errors import CheckFailed, Stopped
-from satcurl.formula.formula import TRUE
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
 from satcurl.puzzle.replay import replay
-from satcurl.puzzle.states import all_plans, optimum
-from satcurl.reach.levels import LEVELS
+from satcurl.reach import DEFAULT_LEVEL, LEVELS
+from satcurl.runtime.guard import guarded
+from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.model import Model
+from satcurl.solving.plans import Enumeration
 from satcurl.solving.solver import Solver
+from satcurl.solving.strategies import DEFAULT_STRATEGY
 
-PLAIN_SEARCH_BUDGET = 20_000
+# Sets of plans are compared this far past the optimum, and at least up to the second number.
+SPARE_THROWS, LEAST_HORIZON = 2, 5
+# A higher throw limit than this is lowered to the optimum and the spare throws.
+HIGH_LIMIT = 40
+# The facts of a board's unpruned model times its horizon, up to which any pruning solves it soon.
+QUICK_UNPRUNED = 150_000
 
 
 class Mismatch(NamedTuple):
+    """What one part of the method says about a board, against what is true."""
+
     board: Board
-    prune: str
-    max_throws: int
-    encoding_says: str
-    oracle_says: str
+    part: Literal["encoding", "pruning", "strategy"]
+    says: str
+    truth: str
+    source: str  # of the truth
+    config: Config  # with the pruning and the throw limit that show it
 
 
 class Checker:
-    def __init__(self, config: Config, levels: Sequence[str]) -> None:
-        self._solvers = [Solver(replace(config, prune=level, check="off")) for level in levels]
+    """Tests a configuration with each of some prunings.
 
-    def mismatch(self, board: Board, suite: Suite) -> Mismatch | None:
-        limit = board.throw_limit(suite.max_throws)
-        best = _true_optimum(board, limit)
-        horizon = min(suite.plans_up_to, limit)
-        plans = all_plans(board, horizon)
-        # A limit of exactly the optimum, and of one less, shows a horizon that is off by one.
-        limits = {limit, best, best - 1} - {0} if best else {limit}
-        for solver in self._solvers:
-            for max_throws in sorted(limits):
-                expected = best if best and best <= max_throws else -1
-                if found := _compare_optimum(solver, board, max_throws, expected):
-                    return found
-            if horizon and (found := _compare_plans(solver, board, horizon, plans)):
-                return found
+    With none given, each board gets no pruning, the default level and one other level in turn.
+    """
+
+    def __init__(
+        self, config: Config, prunings: Sequence[Config] = (), optimum_only: bool = False
+    ) -> None:
+        self.optimum_only = optimum_only
+        levels = {level: replace(config, prune=level, prune_params={}) for level in LEVELS}
+        self._chosen = list(prunings)
+        self.configs = self._chosen or list(levels.values())
+        self._unpruned, self._default = levels.pop("none"), levels.pop(DEFAULT_LEVEL)
+        self._others = cycle(levels.values())
+        self._solvers: dict[tuple[int, int], Solver] = {}
+
+    def mismatch(self, board: Board, max_throws: int | None) -> Mismatch | None:
+        """The first fault on a board that search can decide. Raises Stopped at a limit."""
+        truth = searched(board, max_throws)
+        return truth and self.compare(board, truth)
+
+    def compare(self, board: Board, truth: Truth, as_chosen: bool = False) -> Mismatch | None:
+        """Unless `as_chosen`, a hard board is solved with the default pruning.
+
+        The chosen prunings are then only held against its plans, as a weak one might never finish.
+        """
+        if _is_quick(board, truth):
+            pruning = solving = self._chosen or [self._unpruned, next(self._others), self._default]
+        else:
+            pruning = self._chosen or [self._default]
+            solving = pruning if as_chosen else [self._default]
+        trial = _Trial(board, truth, self.optimum_only, self._solver)
+        too_large = None
+        try:
+            for config in pruning:
+                try:
+                    trial.check_pruning(config)
+                except Stopped as stopped:
+                    if stopped.cause != "memory":
+                        raise
+                    too_large = stopped
+            for config in solving:
+                trial.check_answers(config)
+                trial.check_model(config)
+            if not truth.plans and trial.truth.plans:
+                for config in pruning:
+                    trial.check_pruning(config)
+        except _Found as found:
+            return found.mismatch
+        if too_large:
+            raise too_large
         return None
 
-
-def _true_optimum(board: Board, limit: int) -> int | None:
-    try:
-        return fewest_throws(board, limit, PLAIN_SEARCH_BUDGET)
-    except OutOfBudget:
-        best = optimum(board)
-        return best if best and best <= limit else None
+    def _solver(self, config: Config, max_throws: int) -> Solver:
+        if (key := (id(config), max_throws)) not in self._solvers:
+            self._solvers[key] = Solver(replace(config, max_throws=max_throws, check="off"))
+        return self._solvers[key]
 
 
-def _compare_optimum(solver: Solver, board: Board, limit: int, expected: int) -> Mismatch | None:
-    try:
-        result = Solver(replace(solver.config, max_throws=limit)).solve(board)
-    except CheckFailed as failure:
-        return Mismatch(board, solver.config.prune, limit, failure.cause, str(expected))
-    if not result.decided:
-        raise Stopped(str(result.stopped_by), f"{result.reason}, on this board:\n{board}")
-    if result.answer == str(expected):
+class _Found(Exception):
+    def __init__(self, mismatch: Mismatch) -> None:
+        self.mismatch = mismatch
+
+
+class _Trial:
+    """The comparisons on one board. Each raises _Found at a fault."""
+
+    def __init__(
+        self,
+        board: Board,
+        truth: Truth,
+        optimum_only: bool,
+        solver: Callable[[Config, int], Solver],
+    ) -> None:
+        self.board, self.truth = board, truth
+        self._optimum_only, self._solver = optimum_only, solver
+
+    def check_pruning(self, config: Config) -> None:
+        """The bound, the longest plan and the facts of each window, against the known plans."""
+
+        def first_false_claim(limit: int, limits: Limits) -> tuple[str, str] | None:
+            pruning = config.pruning(self.board, limits)
+            claims = false_claims(pruning, self.board, limit, self.truth, self._optimum_only)
+            return next(claims, None)
+
+        # Below the optimum there is no plan to lose.
+        for limit in self._limits():
+            if self.truth.plans_within(limit):
+                self._expect_none("pruning", config, limit, partial(first_false_claim, limit))
+
+    def check_answers(self, config: Config) -> None:
+        """Solve as `satcurl solve` does."""
+        for limit in self._limits():
+            solver = self._solver(config, limit)
+            if (says := self._wrong_answer(solver, limit)) is None:
+                continue
+            usual = replace(solver.config, strategy=DEFAULT_STRATEGY, strategy_params={})
+            own_strategy = config.strategy != DEFAULT_STRATEGY
+            by_strategy = own_strategy and self._wrong_answer(Solver(usual), limit) is None
+            part = "strategy" if by_strategy else "encoding"
+            self._fail(part, solver.config, says, str(self.truth.answer(limit)))
+
+    def check_model(self, config: Config) -> None:
+        """One model of the whole game, which a strategy need never build."""
+        truth = self.truth
+        horizon = min(truth.listed_to, max(LEAST_HORIZON, (truth.optimum or 0) + SPARE_THROWS))
+        compare = self._other_plans
+        if truth.optimum and horizon < truth.optimum:
+            horizon, compare = truth.optimum, self._refused_plan
+        if horizon:
+            solver = self._solver(config, horizon)
+            self._expect_none("encoding", config, horizon, partial(compare, solver, horizon))
+
+    def _limits(self) -> list[int]:
+        """The optimum and one less show a horizon that is off by one."""
+        limit, optimum = self.truth.limit, self.truth.optimum
+        if not optimum:
+            return [limit]
+        highest = limit if limit <= HIGH_LIMIT else min(limit, optimum + SPARE_THROWS)
+        return sorted({highest, optimum, optimum - 1} - {0})
+
+    def _wrong_answer(self, solver: Solver, limit: int) -> str | None:
+        try:
+            result = solver.solve(self.board)
+        except CheckFailed as failure:
+            return failure.cause
+        if result.stopped_by:
+            raise Stopped(result.stopped_by, str(result.reason))
+        if not result.decided:
+            found = f"the plan {result.plan}" if result.plan else "no plan"
+            return f"it stops undecided, with {found} and a lower bound of {result.lower_bound}"
+        if result.answer != str(self.truth.answer(limit)):
+            return f"{result.answer} ({result.plan})" if result.plan else result.answer
+        if result.plan and not self.truth.plans:
+            # It is replayed and has the right length, so it can stand in for a listed plan.
+            self.truth = self.truth._replace(plans=[result.plan])
         return None
-    claim = f"{result.answer} ({result.plan})" if result.plan else result.answer
-    return Mismatch(board, solver.config.prune, limit, claim, str(expected))
+
+    def _other_plans(self, solver: Solver, horizon: int, limits: Limits) -> tuple[str, str] | None:
+        legal = self.truth.plans_within(horizon)
+        admitted: list[str] = []
+        with self._enumeration(solver, horizon, limits) as plans:
+            for plan in islice(iter(plans.next_plan, None), MOST_PLANS + 1):
+                admitted.append(plan)
+                if plan not in legal:
+                    why = replay(self.board, plan).fault
+                    return f"it admits {plan!r}, but in the replay {why}", _named(legal)
+        if self._optimum_only:
+            agrees = min(map(len, admitted), default=0) == min(map(len, legal), default=0)
+        else:
+            agrees = len(admitted) == len(legal)
+        return None if agrees else (_named(admitted), _named(legal))
+
+    def _refused_plan(self, solver: Solver, horizon: int, limits: Limits) -> tuple[str, str] | None:
+        """With the throws fixed, even a hard model is decided by propagation."""
+        plan = self.truth.plans[0]
+        with self._enumeration(solver, horizon, limits) as plans:
+            plans.insist_on(plan)
+            if plans.next_plan():
+                return None
+        if self._optimum_only:
+            with self._enumeration(solver, horizon, limits) as plans:
+                if (other := plans.next_plan()) and not replay(self.board, other).fault:
+                    return None
+        return f"the model of the whole game refuses {plan}", f"it wins in {len(plan)}"
+
+    def _enumeration(self, solver: Solver, horizon: int, limits: Limits) -> closing[Enumeration]:
+        reach = solver.config.pruning(self.board, limits).unroll(1, horizon)
+        return closing(Enumeration(solver, reach, limits))
+
+    def _expect_none(
+        self,
+        part: Literal["encoding", "pruning"],
+        config: Config,
+        limit: int,
+        find: Callable[[Limits], tuple[str, str] | None],
+    ) -> None:
+        limits = config.limits()
+        try:
+            if all(plugin.builtin for plugin in config.plugins.values()):
+                found = find(limits)
+            else:
+                found = guarded(lambda _: find(limits), limits)
+        except CheckFailed as failure:
+            found = failure.cause, _named(self.truth.plans_within(limit))
+        if found:
+            self._fail(part, self._solver(config, limit).config, *found)
+
+    def _fail(
+        self,
+        part: Literal["encoding", "pruning", "strategy"],
+        config: Config,
+        says: str,
+        truth: str,
+    ) -> None:
+        raise _Found(Mismatch(self.board, part, says, truth, self.truth.source, config))
 
 
-def _compare_plans(solver: Solver, board: Board, horizon: int, plans: set[str]) -> Mismatch | None:
-    try:
-        found = _solver_plans(solver, board, horizon, plans)
-    except CheckFailed as failure:
-        claim = failure.cause
-    else:
-        if found == plans:
-            return None
-        claim = _listed(found)
-        for plan in found - plans:
-            claim += f"; in the replay of {plan!r}, {replay(board, plan).fault}"
-    return Mismatch(board, solver.config.prune, horizon, claim, _listed(plans))
+def _is_quick(board: Board, truth: Truth) -> bool:
+    horizon = truth.optimum or truth.limit
+    facts = horizon * (board.width * board.height + 8 * board.throw_limit(None))
+    return truth.listed_to > 0 and facts * horizon <= QUICK_UNPRUNED
 
 
-def _solver_plans(solver: Solver, board: Board, horizon: int, legal: set[str]) -> set[str]:
-    """The plans that the model admits, up to the first that is not legal."""
-    config, limits = solver.config, solver.config.limits()
-    reach = LEVELS[config.prune](board, limits).unroll(1, horizon)
-    model = Model(config.loaded_encoding, reach, limits)
-    session = solver.backend(model.problem(), limits)
-    found: set[str] = set()
-    try:
-        while found <= legal:
-            answer = session.solve(TRUE)
-            if answer.stopped:
-                raise answer.stopped
-            if answer.solution is None:
-                break
-            found.add(plan := model.decode(answer.solution))
-            session.add_clause(model.other_than(plan))
-    finally:
-        session.close()
-    return found
-
-
-def _listed(plans: set[str]) -> str:
+def _named(plans: list[str]) -> str:
     if not plans:
         return "there is no plan"
     return "the plans are " + ", ".join(sorted(plans, key=lambda plan: (len(plan), plan)))

@@ -1,54 +1,78 @@
-"""Test an encoding against the oracle, with pruning off and on: on every tiny board, and on
-random, unsolvable and long-game boards. On tiny and random boards the whole set of plans is
-compared too. A failure is shrunk to a minimal board, and the exit code is 1."""
+"""Test an encoding, a pruning or a strategy against search: on your boards, and on tiny, random,
+symmetric, unsolvable and long ones. With --command, test a contest solution instead.
+A failure is shrunk to a small input, and the exit code is 1."""
 
 import argparse
-from functools import partial
+from typing import TYPE_CHECKING
 
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
+from satcurl.errors import CheckFailed, Stopped
+
+if TYPE_CHECKING:
+    from satcurl.checking.outcome import Tally
 
 EXAMPLES = [
-    "satcurl crosscheck --encoding examples/my_encoding.py --count 20",
+    "satcurl crosscheck examples/board.txt --encoding examples/my_encoding.py --count 0",
     "satcurl crosscheck --encoding rowcol --backend cadical --prune both --count 20",
+    "satcurl crosscheck --command 'satcurl solve' examples/board.txt --count 0",
 ]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    names = [name for name in options.SOLVER_OPTIONS if name != "max_throws"]
-    options.add_options(parser, names, repeatable=["prune"])
+    parser.add_argument("files", nargs="*", metavar="FILE", help="board files to try first")
+    parser.add_argument(
+        "--command",
+        dest="program",
+        metavar="PROGRAM",
+        help="a contest solution that reads standard input; --time-limit is then per file (10)",
+    )
+    parser.add_argument(
+        "--optimum-only",
+        action="store_true",
+        help="accept rules that drop plans but keep the optimum",
+    )
     parser.add_argument(
         "--count",
-        type=options.whole_number(1),
+        type=options.whole_number(0),
         default=200,
         metavar="N",
-        help="random boards to try; the unsolvable and long ones grow with it (200)",
+        help="random boards to try; the other kinds grow with it, and 0 tries only your files (200)",
     )
+    parser.add_argument(
+        "--max-throws",
+        type=options.throw_limit,
+        default=argparse.SUPPRESS,
+        metavar="N",
+        help="the throw limit on the boards of your files (none)",
+    )
+    names = [name for name in options.SOLVER_OPTIONS if name != "max_throws"]
+    options.add_options(parser, names, repeatable=["prune"])
 
 
 def run(args: argparse.Namespace) -> int:
-    from satcurl.checking.checker import Checker
-    from satcurl.checking.shrink import shrink
-    from satcurl.checking.suites import suites
-    from satcurl.reach.levels import LEVELS
+    from satcurl.api.crosscheck import crosscheck
 
-    levels = vars(args).pop("prune", list(LEVELS))
-    config = options.config_from(args)
-    checker = Checker(config, levels)
-    for suite in suites(args.count, config.seed):
-        with Progress(len(suite.boards), "board") as progress:
-            for board in suite.boards:
-                if mismatch := checker.mismatch(board, suite):
-                    break
-                progress.advance()
-        if mismatch:
-            smallest = shrink(mismatch, partial(checker.mismatch, suite=suite))
-            print(
-                f"{suite.name}: FAILED. A minimal board, with --prune {smallest.prune} "
-                f"--max-throws {smallest.max_throws}:\n\n{smallest.board}\n\n"
-                f"encoding: {smallest.encoding_says}\noracle:   {smallest.oracle_says}"
-            )
-            return 1
-        print(f"{suite.name}: {options.counted(len(suite.boards), 'board')} agree", flush=True)
-    print(f"{config.loaded_encoding.name} agrees with the oracle (pruning: {', '.join(levels)})")
-    return 0
+    boards = options.read_boards(args.files) if args.files else []
+    sizes: dict[str, int] = {}
+
+    def show(tally: "Tally") -> None:
+        sizes[tally.name] = tally.boards
+        progress.total = sum(sizes.values())
+        progress.advance()
+        if tally.finished:
+            progress.print(str(tally))
+
+    with Progress(len(boards), "board") as progress:
+        outcome = crosscheck(
+            boards,
+            command=args.program,
+            optimum_only=args.optimum_only,
+            count=args.count,
+            watch=show,
+            **options.given_options(args),
+        )
+    if outcome.failure:
+        return CheckFailed.exit_code
+    print(outcome.conclusion())
+    return 0 if outcome.passed and not outcome.stopped else Stopped.exit_code

@@ -1,0 +1,91 @@
+"""What a cross-check found, and how it is shown."""
+
+import html
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from satcurl.puzzle.board import Board
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """An input on which the code under test is wrong. `str` gives the whole account."""
+
+    boards: list[Board]
+    part: str  # encoding, pruning, strategy, program, or the name of a board
+    says: str
+    expected: str
+    minimal: bool  # whether shrinking ran to its end
+    account: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.account
+
+
+@dataclass
+class Tally:
+    """One suite of boards. Those that could not be checked are counted by the reason."""
+
+    name: str
+    boards: int
+    agreed: int = 0
+    unchecked: Counter[str] = field(default_factory=Counter)
+    failure: Counterexample | None = None
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.failure) or self.agreed + self.unchecked.total() == self.boards
+
+    def __str__(self) -> str:
+        if self.failure:
+            return f"{self.name}: FAILED. {self.failure}"
+        agreed = "1 board agrees" if self.agreed == 1 else f"{self.agreed:,} boards agree"
+        others = (f"; {count:,} unchecked, as {why}" for why, count in self.unchecked.items())
+        return f"{self.name}: {agreed}{''.join(others)}"
+
+
+Watch = Callable[[Tally], object]  # called after each board
+
+
+@dataclass(frozen=True, repr=False)
+class Crosscheck:
+    """The result of `satcurl.crosscheck`. It is true if it has `passed`."""
+
+    subject: str
+    scope: str
+    suites: list[Tally]
+    stopped: bool = False  # a limit left one of the user's boards undecided
+
+    @property
+    def failure(self) -> Counterexample | None:
+        return self.suites[-1].failure
+
+    @property
+    def agreed(self) -> int:
+        return sum(suite.agreed for suite in self.suites)
+
+    @property
+    def unchecked(self) -> int:
+        return sum(suite.unchecked.total() for suite in self.suites)
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None and self.agreed > 0
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def conclusion(self) -> str:
+        """The line after those of the suites. A failure needs none."""
+        if not self.passed:
+            return "" if self.failure else f"no board could be checked for {self.subject}"
+        share = f" on {self.agreed:,} of {self.agreed + self.unchecked:,} boards"
+        return f"{self.subject} agrees with the oracle{share * bool(self.unchecked)} ({self.scope})"
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(str, self.suites), self.conclusion()]).rstrip()
+
+    def _repr_html_(self) -> str:
+        pictures = (board._repr_svg_() for board in (self.failure.boards if self.failure else []))
+        return f"<pre>{html.escape(repr(self))}</pre>{''.join(pictures)}"

@@ -1,0 +1,80 @@
+"""Holding a pruning's claims against known plans. No solver is needed, so any length is quick."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from satcurl.checking.truth import Truth
+from satcurl.puzzle.board import BRICK, LETTERS, Board
+from satcurl.puzzle.replay import place, replay
+from satcurl.reach import Pruning
+from satcurl.reach.facts import Reach
+
+# Up to this optimum every window is tried; beyond it, those at the ends of the range.
+SHORT_GAME = 6
+SPARE_THROWS = 3
+# A weak pruning of a long game is slow, so one window of more facts than this is enough.
+MANY_FACTS = 500_000
+
+
+class FalseClaim(NamedTuple):
+    claim: str
+    truth: str
+
+
+def false_claims(
+    pruning: Pruning, board: Board, limit: int, truth: Truth, optimum_only: bool
+) -> Iterator[FalseClaim]:
+    """Ask for the bound and then for growing windows, in the order in which a search would."""
+    bound = pruning.bound(limit)
+    if not (plans := truth.plans_within(limit)):
+        return
+    optimum = len(plans[0])
+    if bound is not None and bound > optimum:
+        yield FalseClaim(f"bound({limit}) is {bound}", f"{plans[0]} wins in {optimum}")
+    if optimum_only:
+        plans = truth.plans_within(optimum)
+    for horizon, shortest in _windows(optimum, limit):
+        within = [plan for plan in plans if len(plan) <= horizon]
+        if (longest := pruning.longest(horizon)) < len(within[-1]):
+            wins = f"{within[-1]} wins in {len(within[-1])}"
+            yield FalseClaim(f"longest({horizon}) is {longest}", wins)
+        reach = pruning.unroll(shortest, horizon)
+        call = f"unroll({shortest}, {horizon})"
+        if reach.horizon != horizon:
+            yield FalseClaim(f"{call} has {reach.horizon} steps", f"it needs {horizon}")
+        lost = {plan: fact for plan in within if (fact := next(_lacking(reach, plan), None))}
+        # A dominance rule may drop any plan but the last of the shortest ones.
+        if not optimum_only or (len(lost) == len(within) and truth.listed_to >= optimum):
+            for plan, fact in lost.items():
+                yield FalseClaim(f"{call} drops {fact}", f"the plan {plan} needs it")
+        if reach.size() > MANY_FACTS:
+            break
+    if not optimum_only and (longest := pruning.longest(limit)) < len(plans[-1]):
+        yield FalseClaim(f"longest({limit}) is {longest}", f"{plans[-1]} wins in {len(plans[-1])}")
+
+
+def _windows(optimum: int, limit: int) -> Iterator[tuple[int, int]]:
+    """Each horizon from the optimum up, with each lower bound that a search could have proved."""
+    last = min(limit, optimum + SPARE_THROWS)
+    if optimum <= SHORT_GAME:
+        horizons = {*range(optimum, last + 1), min(limit, 2 * SHORT_GAME)}
+        return product(sorted(horizons), range(1, optimum + 1))
+    return product(sorted({optimum, min(limit, optimum + 1), last}), (1, optimum - 1, optimum))
+
+
+def _lacking(reach: Reach, plan: str) -> Iterator[str]:
+    """The facts that a winning plan needs and the steps do not list."""
+    board = reach.board
+    for step, (origin, d, stop, brick) in zip(reach.steps, replay(board, plan).moves):
+        offset = board.offsets[d]
+        passed = range(origin + offset, stop + offset, offset)
+        headed = [("crossings", cell) for cell in passed if board.grid[cell] == BRICK]
+        headed.append(("wins", stop) if brick is None else ("hits", brick))
+        resting = [("origins", origin)] + ([] if brick is None else [("stops", stop)])
+        for kind, cell in headed:
+            if (cell, d) not in getattr(step, kind):
+                yield f"{place(board, cell)}, heading {LETTERS[d]}, from the {kind} of step {step.t}"
+        for kind, cell in resting:
+            if cell not in getattr(step, kind):
+                yield f"{place(board, cell)} from the {kind} of step {step.t}"
