@@ -1,6 +1,7 @@
 """Users' encodings, pruning rules and strategies: loading, parameters, identity and travel."""
 
 import json
+import os
 import pickle
 import shutil
 import subprocess
@@ -135,7 +136,7 @@ def tunable(
     free=None,
     mode: Literal["x", "y"] = "x",
     depth: int | None = 1,
-    sizes: tuple[int, ...] = (),
+    sizes: "tuple[int, ...]" = (),
 ):
     return hits.encode(f, reach)
 
@@ -179,6 +180,7 @@ def test_a_typed_value_gets_its_parameters_type(typed, value):
         ({"depth": 1.5}, "must be int"),
         ({"mode": "z"}, "'x', 'y'"),
         ({"free": object()}, "plain data"),
+        ({"share": float("inf")}, "finite number"),
         ("on=false", "must be a dictionary"),
     ],
 )
@@ -352,7 +354,9 @@ def test_a_function_keeps_its_identity_and_travels_between_processes(capsys):
     """)
     first, second = (
         json.loads(
-            subprocess.check_output([sys.executable, "-Bc", script], env={"PYTHONHASHSEED": seed})
+            subprocess.check_output(
+                [sys.executable, "-Bc", script], env=os.environ | {"PYTHONHASHSEED": seed}
+            )
         )
         for seed in "12"
     )

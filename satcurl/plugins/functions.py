@@ -52,8 +52,10 @@ class Survey:
     def _parts(self, value: Any) -> Iterator[object]:
         if type(value) in (tuple, list):
             yield from value
-        elif type(value) is dict:
-            yield from value.items()
+        elif (
+            type(value) is dict
+        ):  # perhaps a class's, which its annotations hold from Python 3.14 on
+            yield from (item for item in value.items() if item[0] not in _INCIDENTAL)
         elif type(value) in (set, frozenset):
             yield from sorted(value, key=lambda member: Survey(member).digest)
         elif isinstance(value, CodeType):

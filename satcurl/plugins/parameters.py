@@ -1,12 +1,14 @@
 """A plug-in's parameters: the arguments of its function after those that satcurl passes."""
 
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from inspect import Parameter
 from typing import Any
 
 from satcurl.errors import UsageError
+from satcurl.plugins.code import unwrapped
 
 _WORDS = {"true": True, "false": False, "none": None}
 
@@ -17,13 +19,16 @@ class Typed(str):
 
 def parameters_of(function: Callable[..., Any], passed: int) -> dict[str, Parameter]:
     """Raises TypeError if the function does not take `passed` arguments."""
-    try:
-        signature = inspect.signature(function, eval_str=True)
-    except (NameError, AttributeError, SyntaxError):  # an annotation for the type checker alone
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
+    else:
         signature = inspect.signature(function)
     taken = signature.bind_partial(*[None] * passed).arguments
+    namespace = getattr(inspect.unwrap(unwrapped(function)), "__globals__", {})
     return {
-        name: each
+        name: each.replace(annotation=_type_of(each, namespace))
         for name, each in signature.parameters.items()
         if name not in taken and each.kind is not Parameter.VAR_POSITIONAL
     }
@@ -40,56 +45,61 @@ def arguments_for(
         if (parameter := named.get(name, rest)) is None:
             valid = f"choose from {', '.join(named)}" if named else "it takes none"
             raise UsageError(f"{owner} has no parameter {name!r}; {valid}")
-        arguments[name] = _convert(value, parameter, f"the parameter {name} of {owner}")
+        arguments[name] = _convert(value, parameter.annotation, f"the parameter {name} of {owner}")
     return arguments
 
 
 def plain(value: object) -> Any:
-    """The value as JSON would hold it. Raises TypeError."""
+    """The value as JSON holds it. Raises TypeError or ValueError."""
+    import json
+
     import msgspec
 
-    return msgspec.json.decode(msgspec.json.encode(value))
+    return json.loads(json.dumps(msgspec.to_builtins(value), allow_nan=False))
 
 
-def _convert(value: Any, parameter: Parameter, what: str) -> Any:
+def _convert(value: Any, wanted: Any, what: str) -> Any:
+    """The value goes by way of JSON, so a run from a stored study gets the very same."""
     import msgspec
 
-    wanted = _type_of(parameter)
     if type(value).__module__ == "numpy":
         value = value.tolist()
     readings = [value]
     if isinstance(value, str):
         text, meant = str(value), _literal(value)
         readings = [meant, text] if isinstance(value, Typed) else [text, meant]
-    for reading in readings:
-        with suppress(msgspec.ValidationError, TypeError):
-            converted = msgspec.convert(reading, wanted, strict=wanted is not bool)
-            plain(converted)
-            return converted
-    if wanted is Any:
+    try:
+        data = list(map(plain, readings))
+    except (TypeError, ValueError):
         raise UsageError(
-            f"{what} must be plain data, such as a number or a text, not {value!r}; "
+            f"{what} must be plain data, such as a finite number or a text, not {value!r}; "
             "give anything else with functools.partial"
-        )
+        ) from None
+    for reading in data:
+        with suppress(msgspec.ValidationError, TypeError):
+            return msgspec.convert(reading, wanted, strict=wanted is not bool)
     raise UsageError(f"{what} must be {inspect.formatannotation(wanted)}, not {value!r}")
 
 
-def _type_of(parameter: Parameter) -> Any:
+def _type_of(parameter: Parameter, namespace: dict[str, Any]) -> Any:
     """The annotation, or else the type of the default."""
     annotation, kind = parameter.annotation, type(parameter.default)
-    if annotation is not Parameter.empty and not isinstance(annotation, str):
-        return annotation | None if parameter.default is None else annotation
-    if kind in (int, float):
-        return int | float if kind is int else float
-    return kind if kind in (bool, str, tuple, list) else Any
+    if annotation is not Parameter.empty:
+        with suppress(Exception):  # such as a name that only the type checker knows
+            annotation = eval(annotation, namespace) if isinstance(annotation, str) else annotation
+            return annotation | None if parameter.default is None else annotation
+    if kind is int:
+        return int | float
+    return kind if kind in (bool, float, str, tuple, list) else Any
 
 
 def _literal(text: str) -> object:
+    """The number, truth value or list that the text spells, or else the text."""
     import ast
 
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     try:
-        return ast.literal_eval(text)
+        return plain(ast.literal_eval(text))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return str(text)
