@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 
-from satcurl.errors import UsageError
+from satcurl.errors import Stopped, UsageError
 from satcurl.exporting.minizinc import minizinc_text
 from satcurl.exporting.models import MODEL_OPTIONS, ModelText
 from satcurl.exporting.pddl import Task
@@ -79,6 +79,8 @@ class Exporter:
                 files += self.write(board, output)
             except UsageError as error:
                 raise UsageError(f"board {number}: {error}") from None
+            except Stopped as error:
+                raise Stopped(error.cause, f"board {number}: {error}") from None
         return files
 
     def _files(self, output: Path) -> list[Path]:
