@@ -250,3 +250,15 @@ def test_an_enclosing_cgroup_bounds_memory_and_jobs(files, tmp_path, monkeypatch
     monkeypatch.setattr(machine, "PROC", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64))
     assert (machine.free_bytes(), parallel.jobs_at_once(8, 100)) == (1000, 3)
+
+
+@linux_only
+def test_memory_that_earlier_work_freed_is_no_gift_to_the_next():
+    def fill():
+        return [b"x" * (5000 + n % 2) for n in range(20_000)]
+
+    last = fill()[-1]  # keeps the allocator from returning the rest by itself
+    limits, held = Limits(mib=60), fill()
+    with pytest.raises(Stopped):
+        limits.check_memory()
+    assert last in held

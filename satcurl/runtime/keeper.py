@@ -66,7 +66,7 @@ class Keeper:
         signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
         patience = time.monotonic() + SECONDS_TO_CLEAN_UP
         with contextlib.suppress(OSError):
-            os.killpg(self._worker, signal.SIGTERM)  # a command leads a group
+            os.killpg(self._worker, signal.SIGTERM)  # for systems where none is adopted
         if self._code is None:
             os.kill(self._worker, signal.SIGTERM)
         while self._reap():

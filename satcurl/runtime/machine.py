@@ -9,6 +9,8 @@ from pathlib import Path
 
 PROC = Path("/proc/self")
 PAGE = os.sysconf("SC_PAGE_SIZE")
+WORTH_RETURNING = 32 << 20
+_settled = 0  # the least that was held since memory was last returned
 
 
 def usable_cores() -> int:
@@ -51,6 +53,20 @@ def heap_bytes(pid: int | None = None) -> int:
     finally:
         os.close(file)
     return (int(resident) - int(mapped)) * PAGE
+
+
+def settled_heap_bytes() -> int:
+    """`heap_bytes`, without what glibc keeps of freed memory, if there may be much of that."""
+    global _settled
+    held = heap_bytes()
+    if held - _settled > WORTH_RETURNING:
+        import ctypes
+
+        with contextlib.suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
+        held = _settled = heap_bytes()
+    _settled = min(_settled, held)
+    return held
 
 
 def _room_in(group: Path) -> float:
