@@ -45,7 +45,7 @@ def test_a_record(cli):
     assert {"horizon", "conflicts", "propagations", "deterministic_time"} <= run["calls"][0].keys()
     assert min(run["cpu_seconds"], run["peak_mib"], run["seconds"]["build"], run["variables"]) > 0
     assert run["versions"]["satcurl"] == satcurl.__version__ and run["machine"]["cores"] >= 1
-    assert (run["format"], run["oracle"], len(run["source_hash"])) == (1, "agrees", 16)
+    assert (run["format"], run["oracle"], len(run["source_hash"])) == (2, "agrees", 16)
 
 
 def test_each_failure_is_its_own_outcome_and_none_stops_the_study(cli, write, pigeons):

@@ -106,5 +106,5 @@ def test_stored_results_of_format_1_open_whole(cli):
     ]  # fmt: skip
     assert cli("bench", EXAMPLE, "-o", "r", "--encoding", "direct").code == 0
     assert len(satcurl.load_results("r")) == 5
-    RUNS.write_text(RUNS.read_text().replace('"format": 1', '"format": 2'))
+    RUNS.write_text(RUNS.read_text().replace('"format": 1', '"format": 3'))
     assert "upgrade satcurl" in cli("report", "r").err

@@ -1,80 +1,160 @@
 """Running what a study still lacks."""
 
 import random
-from collections.abc import Callable, Collection
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
 
-from satcurl.errors import Stopped
-from satcurl.experiments.entrants import build, solver_entrants
-from satcurl.experiments.executors import Runner
-from satcurl.experiments.store import OPTIMA, RUNS, Log, Record
-from satcurl.experiments.study import Run, Study
-from satcurl.puzzle.writing import contest_text
-from satcurl.runtime.files import write_atomically
+from msgspec import structs
 
+from satcurl.errors import Stopped, UsageError
+from satcurl.experiments.archive import keep_study
+from satcurl.experiments.axes import solver_entrants
+from satcurl.experiments.entrants import Entrant
+from satcurl.experiments.executors import Runner, cluster_runner, local_runner
+from satcurl.experiments.folder import generated, keep, sole_writer
+from satcurl.experiments.identity import own_code
+from satcurl.experiments.log import Log
+from satcurl.experiments.measure import Job, Measured, pack_board
+from satcurl.experiments.programs import build
+from satcurl.experiments.record import Record
+from satcurl.experiments.results import RUNS, Results
+from satcurl.experiments.study import BoardSet, Instance, Run, Study
+from satcurl.experiments.summary import Summary
+from satcurl.families import known_optimum
+from satcurl.families.sweep import Sweep
+from satcurl.reach import LEVELS
+from satcurl.runtime.limits import Limits
+
+OPTIMA, OUTPUT = "optima.jsonl", "output"
 # Finding a board's optimum is no part of the comparison, so it may take longer than a run.
-OPTIMUM_TIME_FACTOR = 10
+OPTIMUM_TIME_FACTOR, LEAST_OPTIMUM_SECONDS = 10, 60.0
 
 
-class Watcher(Protocol):
-    total: int
+@dataclass(frozen=True)
+class Bench:
+    """Where and how studies run. `progress` hears the runs that are done, and those to do."""
 
-    def advance(self) -> None: ...
+    folder: Path
+    jobs: int
+    scheduler: str | None
+    retry: Collection[str]
+    remark: Callable[[str], None]
+    progress: Callable[[int, int], None]
 
+    def run(self, studies: Sequence[Study]) -> Summary:
+        own_code.cache_clear()  # runs import satcurl afresh, so they see any edit since last time
+        for text in dict.fromkeys(text for study in studies for text in study.remarks):
+            self.remark(text)
+        address = self.scheduler
+        with (
+            cluster_runner(address, self.remark) if address else local_runner(self.jobs) as runner,
+            sole_writer(self.folder),
+            Log(self.folder / RUNS) as log,
+        ):
+            studies = list(map(self._prepared, studies))
+            runs = [run for study in studies for run in study.runs(self._optima(study, runner))]
+            records = self._complete(runs, log, runner)
+        return Summary(Results(self.folder, log.records.values()), records)
 
-def bench(
-    study: Study,
-    folder: Path,
-    runner: Runner,
-    retry: Collection[str],
-    watcher: Watcher,
-    remark: Callable[[str], None],
-) -> list[Record]:
-    """The study's records, old and new. Call it inside `sole_writer(folder)`."""
+    def _prepared(self, study: Study) -> Study:
+        """With its boards generated, its programs built and surveyed, and all of it stored."""
+        builds = (tuple(entrant.program.build) for entrant in study.entrants if entrant.program)
+        for words in filter(None, dict.fromkeys(builds)):
+            build(words, self.folder.resolve())
+        study = replace(
+            study,
+            entrants=list(map(_surveyed, study.entrants)),
+            board_sets=list(map(self._with_boards, study.board_sets)),
+        )
+        keep_study(self.folder, study)
+        return study
 
-    def complete(runs: list[Run], log: Log) -> list[Record]:
-        done = {key for key, record in log.records.items() if record["outcome"] not in retry}
-        missing = [run for run in runs if run.key not in done]
+    def _with_boards(self, board_set: BoardSet) -> BoardSet:
+        if not isinstance(board_set.boards, Sweep):
+            return board_set
+        try:
+            return board_set._replace(boards=generated(self.folder, board_set.boards))
+        except UsageError as error:
+            raise UsageError(f"{board_set.source}: {error}") from None
+
+    def _optima(self, study: Study, runner: Runner) -> dict[str, int]:
+        """The optimum of each instance, if the study has offsets: as known, or else solved."""
+        if not study.offsets:
+            return {}
+        optima = {
+            each.key: known
+            for each in study.instances
+            if 0
+            < (known := known_optimum(each.board) or 0)
+            <= each.board.throw_limit(each.max_throws)
+        }
+        seconds = max(LEAST_OPTIMUM_SECONDS, OPTIMUM_TIME_FACTOR * study.limits["time_limit"])
+        limits = {**study.limits, "time_limit": seconds}
+        default, _ = solver_entrants({}, Path(), limits)
+        finder = replace(study, entrants=default, seeds=[0], offsets=(), limits=limits)
+        if runs := [run for run in finder.runs({}) if known_optimum(run.instance.board) is None]:
+            self.remark("finding each board's optimum first")
+            with Log(self.folder / OPTIMA) as log:
+                found = self._complete(runs, log, runner)
+            optima |= {r.instance: r.throws for r in found if r.outcome == "solved" and r.throws}
+        if left_out := len(study.instances) - len(optima):
+            boards = f"{left_out} of {len(study.instances)} boards"
+            self.remark(f"left out {boards}: no optimum within the limits")
+        return optima
+
+    def _complete(self, planned: Iterable[Run], log: Log, runner: Runner) -> list[Record]:
+        """Do the runs that the log lacks, and return the records of all."""
+        runs: dict[str, Run] = {}
+        for run in planned:
+            runs.setdefault(run.key, run)
+        done = {key for key, record in log.records.items() if record.outcome not in self.retry}
+        missing = [run for key, run in runs.items() if key not in done]
         # A slow spell of the machine should not fall on one entrant.
         random.Random(0).shuffle(missing)
-        remark(f"{len(missing):,} of {len(runs):,} runs to do")
-        watcher.total += len(missing)
+        self.remark(f"{len(missing):,} of {len(runs):,} runs to do")
+        kept = 0
 
-        def keep(record: Record) -> None:
-            log.append(record)
-            watcher.advance()
+        def keep_record(measured: Measured) -> None:
+            nonlocal kept
+            output = f"{OUTPUT}/{measured.fields['key']}.txt" if measured.printed else None
+            if output:
+                keep(self.folder / output, measured.printed)
+            log.append(measured.fields | {"output": output})
+            kept += 1
+            self.progress(kept, len(missing))
 
-        runner(map(Run.job, missing), keep)
-        return [log.records[run.key] for run in runs]
+        self.progress(0, len(missing))
+        runner(self._jobs(missing, log), keep_record)
+        if lost := len(missing) - kept:
+            raise Stopped(
+                "crash",
+                f"{lost:,} of the runs lost their workers and have no result. The others are "
+                "safe; run the same command again",
+            )
+        return [log.records[key] for key in runs]
 
-    with Log(folder / RUNS) as log:
-        _save_boards(study, folder)
-        for entrant in study.entrants:
-            build(entrant)
-        optima: dict[str, int] = {}
-        if study.offsets:
-            remark("finding each board's optimum first")
-            with Log(folder / OPTIMA) as optima_log:
-                found = complete(_optimum_study(study).runs({}), optima_log)
-            optima = {r["instance"]: r["throws"] for r in found if r["status"] == "optimal"}
-            if left_out := len(found) - len(optima):
-                remark(f"left out {left_out} of {len(found)} boards: no optimum within the limits")
-        return complete(study.runs(optima), log)
-
-
-def _optimum_study(study: Study) -> Study:
-    default, _ = solver_entrants({}, None, Path())
-    seconds = max(60.0, OPTIMUM_TIME_FACTOR * study.time_limit)
-    return replace(study, entrants=default, seeds=[0], offsets=(), time_limit=seconds)
+    def _jobs(self, runs: list[Run], log: Log) -> Iterable[Job]:
+        """What each board needs is worked out first, so that it takes no core from a run."""
+        instances = {run.instance.key: run.instance for run in runs}
+        boards = {key: pack_board(each.board) for key, each in instances.items()}
+        bounds = {record.instance: record.board_bound for record in log.records.values()}
+        bounds |= {key: _board_bound(each) for key, each in instances.items() if key not in bounds}
+        folder = self.folder.resolve()
+        for run in runs:
+            fields = run.fields() | {"board_bound": bounds[run.instance.key]}
+            yield Job(fields, run.entrant, boards[run.instance.key], folder)
 
 
-def _save_boards(study: Study, folder: Path) -> None:
-    for instance in study.instances:
-        path = folder / "boards" / f"{instance.board.digest()}.txt"
-        if not path.exists():
-            try:
-                write_atomically(path, contest_text([instance.board], names=True))
-            except OSError as error:
-                raise Stopped("disk", f"cannot write to {path}: {error.strerror}") from None
+def _surveyed(entrant: Entrant) -> Entrant:
+    return structs.replace(entrant, program=entrant.program and entrant.program.surveyed())
+
+
+def _board_bound(instance: Instance) -> int | None:
+    """The bound of the simplest relaxation, or None if that rules out every plan."""
+    limit = instance.board.throw_limit(instance.max_throws)
+    try:
+        bound = LEVELS["forward"](instance.board, Limits()).bound(limit) or 1
+    except Stopped:
+        bound = 1
+    return bound if bound <= limit else None

@@ -1,125 +1,126 @@
 """Who takes part: solver configurations, the oracle and outside commands."""
 
-import hashlib
-import json
 import shlex
-import shutil
-import subprocess
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import product
-from pathlib import Path
+from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
-from satcurl.backends import open_backend
-from satcurl.errors import UsageError
-from satcurl.plugins import load_encoding
-from satcurl.puzzle import oracle
+from msgspec import Struct
+
+from satcurl.backends import BACKENDS, open_backend
+from satcurl.backends.external import DEFAULT_COMMAND
+from satcurl.experiments import identity
+from satcurl.experiments.machine import versions
+from satcurl.experiments.programs import Program, fill
+from satcurl.experiments.record import ANY_OF_SATCURL, Kind
+from satcurl.plugins import Plugin, unpack
 from satcurl.solving.config import Config
 
-AXES = ("encoding", "backend", "strategy", "prune", "amo", "params")
+_OF_THE_RUN = ("max_throws", "seed", "time_limit", "memory_limit")
 
 
-@dataclass(frozen=True)
-class Entrant:
-    kind: str  # solver, oracle or command
-    config: dict[str, Any]
-    source_hash: str
+class Entrant(Struct, kw_only=True):
+    """Plain data, which can be stored and sent to a worker without running any user's code."""
+
+    kind: Kind
+    options: dict[str, Any] = {}  # as typed, and as the records show them
     name: str | None = None
-    families: Sequence[str] = ()  # all, if empty
-    # What a run needs besides, which may differ between two runs of the same entrant.
-    payload: dict[str, Any] = field(default_factory=dict)
+    families: list[str] = []  # all, if empty
+    plugins: dict[str, dict[str, Any]] = {}  # packed, by their option
+    program: Program | None = None  # the command, or the external solver
+
+    # What loading the plug-ins showed.
+    native: bool = False
+    plugin_digests: list[str] = []
+    plugin_parts: list[str] = []
+    defaults: list[tuple[str, str]] = []  # option and name of each parameter left at its default
+
+    def own_code(self) -> str:
+        """A hash of the code of satcurl, and of its solver library, that a run executes."""
+        if self.kind == "solver":
+            library = "ortools" if BACKENDS[self.options["backend"]].native else "python-sat"
+            return identity.digest([identity.own_code(identity.SOLVING), versions().get(library)])
+        if self.program is None:
+            return identity.own_code(identity.ORACLE)
+        return identity.own_code(identity.EXPORTING) if self.program.uses_satcurl else ""
+
+    def source_hash(self) -> str:
+        """A hash of all the code that a run executes."""
+        program = self.program and self.program.digest()
+        return identity.digest([self.own_code(), self.plugin_digests, program])
 
     def identity(self, limits: Mapping[str, float]) -> str:
-        """The same for results that may be pooled. An encoding file's place does not matter."""
-        config = dict(self.config)
-        if "encoding" in config:
-            config["encoding"] = Path(config["encoding"]).name
-        return digest([self.kind, config, self.source_hash, limits])
+        """The same for results that may be pooled. A plug-in file's place does not matter."""
+        options = self.described() | {key: PurePath(self.options[key]).name for key in self.plugins}
+        for option, name in self.defaults:
+            options[option] = {key: value for key, value in options[option].items() if key != name}
+        return identity.digest([self.kind, options, self.source_hash(), limits])
+
+    def described(self) -> dict[str, Any]:
+        """A solver's parameter reads the same from the command line as from a study file."""
+        params = {key: str(value).lower() for key, value in self.options.get("params", {}).items()}
+        return self.options | {"params": params}
+
+    def uses(self) -> list[str]:
+        """The code on which its lower bounds rest, which an independent entrant does not share."""
+        parts = set(self.plugin_parts)
+        if self.program:
+            parts |= self.program.parts()
+            parts |= {ANY_OF_SATCURL} if self.program.uses_satcurl else set()
+        return sorted(parts)
+
+    def config(self, **more: Any) -> Config:
+        """Loads the plug-ins from their packed form, so that what runs is what was hashed."""
+        plugins = {option: unpack(packed) for option, packed in self.plugins.items()}
+        return Config(**self.options | plugins | _solver_command(self.program) | more)
 
 
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def solver_entrants(
-    axes: Mapping[str, Sequence[Any]], solver_command: str | None, base: Path
-) -> tuple[list[Entrant], list[str]]:
-    """The product of the axes, and a remark for each impossible pair that was left out.
-
-    The at-most-one lowering applies to SAT solvers only, and parameters to CP-SAT only.
-    """
-    entrants: list[Entrant] = []
-    remarks = []
-    for values in product(*axes.values()):
-        chosen = dict(zip(axes, values))
-        name = chosen.get("encoding", Config.encoding)
-        encoding = chosen["encoding"] = load_encoding(base / name if name.endswith(".py") else name)
-        backend, backends = chosen.get("backend", Config.backend), axes.get("backend", ())
-        if backend != "cpsat" and encoding.native and len(backends) * len(axes["encoding"]) > 1:
-            remarks.append(f"left out {name} on {backend}: it runs on cpsat only")
-            continue
-        if "cpsat" in backends and len(set(backends)) > 1:
-            chosen.pop("amo" if backend == "cpsat" else "params", None)
-        if backend == "external" or "external" not in backends:
-            chosen["solver_command"] = solver_command
-        config = Config(**chosen)
-        open_backend(config.settings())
-        described = {key: config.describe()[key] for key in (*AXES, "solver_command")}
-        # The same value, typed on the command line or in a study file, is the same entrant.
-        described["params"] = {key: str(value).lower() for key, value in config.params.items()}
-        source = None if encoding.source is None else encoding.source.hex()
-        payload = {"source": source, "params": dict(config.params), "native": encoding.native}
-        entrants.append(
-            Entrant("solver", described | {"encoding": name}, encoding.digest(), payload=payload)
-        )
-    if not entrants:
-        raise UsageError("; ".join(remarks))
-    return entrants, list(dict.fromkeys(remarks))
-
-
-def oracle_entrant() -> Entrant:
-    return Entrant("oracle", {}, digest(Path(oracle.__file__).read_text()), name="oracle")
-
-
-def command_entrant(
-    command: str | Sequence[str], build: str | Sequence[str], base: Path, output: Path
+def solver_entrant(
+    options: Mapping[str, Any], names: Mapping[str, str], program: Program | None
 ) -> Entrant:
-    """A program that reads a contest file on standard input. No shell is involved."""
-    words, build_words = _words(command), _words(build)
-    if not words:
-        raise UsageError("the command is empty")
-    places = {"dir": str(base.resolve()), "out": str(output.resolve())}
-    program = fill(build_words or words, places)[0]
-    if not shutil.which(program):
-        raise UsageError(f"{program!r} is not a program that can be run")
-    # An edit to a script or to a source file makes a new entrant, as an edited encoding does.
-    files = fill([word for word in words + build_words if "{out}" not in word], places)
-    contents = [
-        hashlib.sha256(Path(file).read_bytes()).hexdigest()
-        for file in files
-        if file != sys.executable and len(file) < 250 and Path(file).is_file()
-    ]
-    config = {"command": words, "build": build_words}
-    return Entrant("command", config, digest(contents), shlex.join(words), payload=places)
+    """`options` are Config's, and `names` the texts that its records show in place of some."""
+    config = Config(**{**options, **_solver_command(program)})
+    open_backend(config.settings())
+    if program is None and BACKENDS[config.backend].command:
+        program = Program(words=[DEFAULT_COMMAND])
+    described = {k: v for k, v in config.describe().items() if k not in _OF_THE_RUN} | dict(names)
+    plugins = config.plugins
+    packed = {key: plugin.pack() | {"name": described[key]} for key, plugin in plugins.items()}
+    return Entrant(
+        kind="solver",
+        options=described,
+        plugins=packed,
+        program=program,
+        native=config.loaded_encoding.native,
+        plugin_digests=[plugin.digest() for plugin in plugins.values()],
+        plugin_parts=sorted({p for key in plugins for p in _parts(plugins[key], packed[key])}),
+        defaults=[
+            (f"{option}_params", name)
+            for option, plugin in plugins.items()
+            for name, value in plugin.params.items()
+            if name in plugin.defaults and repr(plugin.defaults[name]) == repr(value)
+        ],
+    )
 
 
-def build(entrant: Entrant) -> None:
-    if words := fill(entrant.config.get("build", []), entrant.payload):
-        done = subprocess.run(words, capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            raise UsageError(f"the build of {entrant.name} failed: {done.stderr[-1000:]}")
+def _solver_command(program: Program | None) -> dict[str, str]:
+    if program is None:
+        return {}
+    return {"solver_command": shlex.join(fill(program.words, {"python": sys.executable}))}
 
 
-def fill(words: Sequence[str], values: Mapping[str, Any]) -> list[str]:
-    for name, value in {"python": sys.executable, **values}.items():
-        words = [word.replace(f"{{{name}}}", str(value)) for word in words]
-    return list(words)
-
-
-def _words(command: str | Sequence[str]) -> list[str]:
-    try:
-        return shlex.split(command) if isinstance(command, str) else list(command)
-    except ValueError as error:
-        raise UsageError(f"the command cannot be split into words: {error}") from None
+def _parts(plugin: Plugin, packed: Mapping[str, Any]) -> set[str]:
+    option = plugin.kind.option
+    # The built-in levels build on each other, and a user's rule may build on any of them.
+    parts = {"pruning"} if option == "prune" and plugin.name != "none" else set()
+    if plugin.builtin:
+        module = f"satcurl.encodings.{plugin.name}"
+        return identity.encodings_in(module) if option == "encoding" else parts
+    texts = [module["text"] for module in packed["modules"].values() if module["text"]]
+    parts |= {f"file {PurePath(plugin.name).name}", f"code {plugin.digest()}"}
+    parts |= {f"file {file.name}" for file in plugin.files()}
+    parts |= {f"code {identity.digest(text)}" for text in texts}
+    if function := packed.get("function"):
+        texts.append(bytes.fromhex(function["pickle"]).decode("ascii", errors="replace"))
+    return parts.union(*map(identity.encodings_in, texts))

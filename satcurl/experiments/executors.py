@@ -1,46 +1,58 @@
-"""Where jobs run: on local cores, or on a Dask cluster."""
+"""Where jobs run: on local cores, or on a Dask cluster.
 
+A job whose launcher or worker is lost is tried again, and in the end left without a record.
+"""
+
+import contextlib
 import queue
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import TypeAlias
 
 from satcurl.errors import SatcurlError, Stopped, UsageError, import_extra
-from satcurl.experiments.launcher import run_job, stop_launchers
-from satcurl.experiments.records import failure
-from satcurl.experiments.store import Record
+from satcurl.experiments.launcher import Launchers, run_on_worker
+from satcurl.experiments.measure import Job, Measured
 
-Job = dict[str, Any]
-Runner = Callable[[Iterable[Job], Callable[[Record], None]], None]
+Keep = Callable[[Measured], None]
+Runner = Callable[[Iterable[Job], Keep], None]
+Pending: TypeAlias = "Future[Measured | None]"
 JOBS_ON_THE_CLUSTER = 2000
-CONNECT_SECONDS = 10
+CONNECT_SECONDS, QUIET_SECONDS = 10, 2
+TRIES = 3
 
 
-@contextmanager
+@contextlib.contextmanager
 def local_runner(jobs: int) -> Iterator[Runner]:
-    threads = ThreadPoolExecutor(jobs)
+    threads, launchers = ThreadPoolExecutor(jobs), Launchers()
     try:
-        yield lambda work, keep: _run_all(threads, 2 * jobs, work, keep, Future.result)
+        yield partial(_run_all, partial(threads.submit, launchers.run), 2 * jobs, Future.result)
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        stop_launchers()
+        launchers.close()
+        threads.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def cluster_runner(address: str) -> Iterator[Runner]:
+@contextlib.contextmanager
+def cluster_runner(address: str, remark: Callable[[str], None]) -> Iterator[Runner]:
     distributed = import_extra("distributed", "dask", "--scheduler")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    waiting = False
 
-    def outcome(future: "Future[Record]") -> Record:
+    def look_for_workers() -> None:
+        nonlocal waiting
+        with contextlib.suppress(Exception):  # a lost scheduler shows in the jobs' outcomes
+            was_waiting, waiting = waiting, not client.nthreads()
+            if waiting and not was_waiting:
+                remark(f"waiting for workers; start one with: dask worker {address}")
+
+    def outcome(future: Pending) -> Measured | None:
         try:
             return future.result()
         except distributed.KilledWorker:
-            # Dask has already tried the job again on other workers.
-            return dict(vars(future)["job"]["record"] | failure("crash", "its workers died"))
+            return None
         except SatcurlError:
             raise
         except Exception as error:
@@ -51,31 +63,44 @@ def cluster_runner(address: str) -> Iterator[Runner]:
             ) from None
 
     with client:
-        executor = client.get_executor(pure=False)
-        yield lambda work, keep: _run_all(executor, JOBS_ON_THE_CLUSTER, work, keep, outcome)
+        submit = partial(client.get_executor(pure=False).submit, run_on_worker)
+        yield partial(_run_all, submit, JOBS_ON_THE_CLUSTER, outcome, when_quiet=look_for_workers)
 
 
 def _run_all(
-    executor: Executor,
+    submit: Callable[[Job], Pending],
     at_once: int,
+    outcome: Callable[[Pending], Measured | None],
     jobs: Iterable[Job],
-    keep: Callable[[Record], None],
-    outcome: Callable[["Future[Record]"], Record],
+    keep: Keep,
+    when_quiet: Callable[[], None] = lambda: None,
 ) -> None:
-    finished: queue.SimpleQueue[Future[Record]] = queue.SimpleQueue()
-    pending = 0
+    finished: queue.SimpleQueue[Pending] = queue.SimpleQueue()
+    pending: dict[Pending, tuple[Job, int]] = {}
+
+    def start(job: Job, tries: int) -> None:
+        pending[future := submit(job)] = job, tries
+        future.add_done_callback(finished.put)
+
+    def collect() -> None:
+        try:
+            future = finished.get(timeout=QUIET_SECONDS)
+        except queue.Empty:
+            return when_quiet()
+        job, tries = pending.pop(future)
+        if (measured := outcome(future)) is not None:
+            keep(measured)
+        elif tries < TRIES:
+            start(job, tries + 1)
+
     try:
         for job in jobs:
-            future = executor.submit(run_job, job)
-            vars(future)["job"] = job
-            future.add_done_callback(finished.put)
-            pending += 1
-            while pending >= at_once or not finished.empty():
-                keep(outcome(finished.get()))
-                pending -= 1
-        for _ in range(pending):
-            keep(outcome(finished.get()))
+            start(job, 1)
+            while len(pending) >= at_once or not finished.empty():
+                collect()
+        while pending:
+            collect()
     except KeyboardInterrupt:
         while not finished.empty():
-            keep(outcome(finished.get()))
+            collect()
         raise

@@ -1,93 +1,105 @@
-"""A process that has imported what a run needs, and forks once per run.
+"""Launchers: processes that have imported what a run needs, and fork once per run.
 
-Forking here, not in the bench or in a Dask worker, keeps threads, the folder's lock and unrelated
-libraries out of the runs. Jobs and records travel as JSON lines. When the sender goes away, even
-by `kill -9`, the launcher kills its run and ends.
+Forking there, not in the bench or in a Dask worker, keeps threads, the folder's lock and unrelated
+libraries out of the runs. A launcher ends with the thread that started it, and ends its run.
 """
 
 import contextlib
-import json
 import os
+import pickle
+import signal
 import subprocess
 import sys
 import threading
-from typing import Any
 
 from satcurl.errors import SatcurlError, UsageError
-from satcurl.experiments.records import failure
-from satcurl.experiments.store import Record
-
-_of_this_thread = threading.local()
-_all: list["subprocess.Popen[bytes]"] = []
+from satcurl.experiments.measure import Job, Measured, measure
+from satcurl.runtime.keeper import end_with_parent
 
 
-def run_job(job: dict[str, Any]) -> Record:
-    """Run a job in one of this thread's launchers."""
-    record: Record = job["record"]
-    payload = job["payload"]
-    # Entrants share a launcher only if they import the same, or memory figures would mix.
-    own_imports = payload.get("source") or payload.get("native")
-    flavour = record["kind"], record["source_hash"] if own_imports else None
-    launchers = vars(_of_this_thread).setdefault("launchers", {})
-    if flavour not in launchers or launchers[flavour].poll() is not None:
-        launchers[flavour] = _start()
-    launcher = launchers[flavour]
-    with (
-        contextlib.suppress(BrokenPipeError),
-        open(launcher.stdin.fileno(), "wb", closefd=False) as pipe,
-    ):
-        pipe.write(json.dumps(job).encode() + b"\n")
-    line = launcher.stdout.readline()
-    if not line.endswith(b"\n"):
-        return record | failure("crash", f"its launcher ended with code {launcher.wait()}")
-    reply: Record = json.loads(line)
-    if "refusal" in reply:
-        raise UsageError(reply["refusal"])
-    return reply
+class Launchers:
+    """One for each thread and flavour of job, as a job's imports would stay for the next."""
+
+    def __init__(self) -> None:
+        self._running: dict[tuple[threading.Thread, str], subprocess.Popen[bytes]] = {}
+        self._lock, self._closed = threading.Lock(), False
+
+    def run(self, job: Job) -> Measured | None:
+        """None if the launcher was lost, which says nothing about the entrant."""
+        key = threading.current_thread(), job.flavour
+        with self._lock:
+            if self._closed:
+                return None
+            launcher = self._running[key] = self._running.get(key) or _start()
+        assert launcher.stdin and launcher.stdout
+        try:
+            pickle.dump(job, launcher.stdin)
+            launcher.stdin.flush()
+            reply: Measured | SatcurlError = pickle.load(launcher.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            _stop(self._running.pop(key))
+            return None
+        if isinstance(reply, SatcurlError):
+            raise reply
+        return reply
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for launcher in list(self._running.values()):
+            _stop(launcher)
 
 
-def stop_launchers() -> None:
-    while _all:
-        launcher = _all.pop()
-        assert launcher.stdin is not None
-        launcher.stdin.close()
-        launcher.wait()
+_of_this_worker = Launchers()
+
+
+def run_on_worker(job: Job) -> Measured | None:
+    return _of_this_worker.run(job)
 
 
 def _start() -> "subprocess.Popen[bytes]":
     # -P: a stray module in the working folder must not replace a library.
-    command = [sys.executable, "-P", "-m", __name__]
+    command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
     pipe = subprocess.PIPE
-    _all.append(
-        launcher := subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
-    )
-    return launcher
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
 
 
-def _serve() -> None:
-    from satcurl.experiments.measure import measure
-    from satcurl.runtime.processes import adopt_orphans
+def _stop(launcher: "subprocess.Popen[bytes]") -> None:
+    with contextlib.suppress(OSError), launcher:
+        launcher.terminate()
+        launcher.wait()
 
-    adopt_orphans()
-    # What an encoding reads or prints must not touch the conversation.
+
+def _serve(parent: int) -> None:
+    # What a library reads or prints must not touch the conversation.
     jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
+    # Only this process may hold the pipe open, or its death would go unseen.
     os.register_at_fork(
         after_in_child=lambda: os.dup2(nowhere, replies.fileno(), inheritable=False)
     )
-    with contextlib.suppress(EOFError, BrokenPipeError):
-        for line in jobs:
-            try:
-                reply = measure(json.loads(line), lifeline=jobs.fileno())
-            except (SatcurlError, OSError) as error:
-                # This machine is at fault, not the entrant, so nothing is recorded.
-                reply = {"refusal": f"a run could not be started: {error}"}
-            replies.write(json.dumps(reply).encode() + b"\n")
-            replies.flush()
-    os._exit(0)
+    signal.signal(signal.SIGTERM, _unwind)
+    end_with_parent(signal.SIGTERM)
+    while os.getppid() == parent and jobs.peek(1):
+        reply: Measured | SatcurlError
+        try:
+            reply = measure(pickle.load(jobs))
+        except (SatcurlError, OSError) as error:
+            # This machine is at fault, not the entrant, so nothing is recorded.
+            reply = UsageError(f"a run could not be started: {error}")
+        pickle.dump(reply, replies)
+        replies.flush()
+
+
+def _unwind(*_: object) -> None:
+    """Leave as on Ctrl-C, so that the run is gone before the launcher is."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 if __name__ == "__main__":
-    _serve()
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+        _serve(int(sys.argv[1]))
+    os._exit(0)

@@ -1,20 +1,20 @@
 """A study, and the runs that it stands for."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from satcurl.errors import UsageError
-from satcurl.experiments.entrants import Entrant, digest
-from satcurl.families.sweep import Sweep, origin_of
+from satcurl.experiments.entrants import Entrant
+from satcurl.experiments.identity import digest
+from satcurl.families import known_optimum, origin_of
+from satcurl.families.sweep import Sweep
 from satcurl.puzzle.board import Board
-from satcurl.reach.levels import Forward
-from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 
-DEFAULT_TIME_LIMIT, DEFAULT_MEMORY_LIMIT = 60.0, 4096.0
 MAX_RUNS = 2_000_000
 
 
@@ -34,8 +34,7 @@ class Instance:
 
     @cached_property
     def description(self) -> dict[str, Any]:
-        board, limit = self.board, self.board.throw_limit(self.max_throws)
-        bound = Forward(board, Limits()).bound(limit)
+        board = self.board
         return {
             "instance": self.key,
             "board_hash": board.digest(),
@@ -46,51 +45,51 @@ class Instance:
             "width": board.width,
             "height": board.height,
             "bricks": board.throw_limit(None) - 1,
-            "board_bound": bound if bound <= limit else None,
+            "known_optimum": known_optimum(board),
         }
 
 
 class BoardSet(NamedTuple):
-    boards: Collection[Board] | Sweep
+    boards: Sequence[Board] | Sweep
     source: str
-    family: str  # of boards that carry none, or of all if `renames`
-    max_throws: Sequence[int | None]
-    renames: bool = False
+    family: str | None = None  # without one, each board's own, or else the file's name
+    max_throws: Sequence[int | None] = ()
+
+    def family_of(self, board: Board) -> str:
+        return self.family or (origin_of(board) or [PurePath(self.source).stem])[0]
+
+    def families(self) -> list[str]:
+        return [self.family] if self.family else list(map(self.family_of, self.boards))
 
 
 class Run(NamedTuple):
     key: str
     instance: Instance
     entrant: Entrant
-    head: dict[str, Any]  # what the records of the entrant share
+    head: dict[str, Any]  # the keys that the entrant's records share
     seed: int
     offset: int | None
     max_throws: int | None
 
-    def job(self) -> dict[str, Any]:
-        """All that a worker needs, as plain data, so that it needs none of our files."""
+    def fields(self) -> dict[str, Any]:
+        """The keys of the record that are known before the run."""
         config = self.head["config"] | {"max_throws": self.max_throws, "seed": self.seed}
-        record = self.instance.description | self.head | {"config": config}
-        return {
-            "record": {"key": self.key, **record, "horizon_offset": self.offset},
-            "board": str(self.instance.board),
-            "payload": self.entrant.payload,
-        }
+        known = self.instance.description | self.head | {"config": config}
+        return {"key": self.key, **known, "horizon_offset": self.offset}
 
 
 @dataclass
 class Study:
     board_sets: list[BoardSet]
     entrants: list[Entrant]
-    seeds: Sequence[int] = (0,)
-    offsets: Sequence[int] = ()  # horizons relative to each board's optimum
-    time_limit: float = DEFAULT_TIME_LIMIT
-    memory_limit: float = DEFAULT_MEMORY_LIMIT
+    seeds: Sequence[int]
+    offsets: Sequence[int]  # horizons relative to each board's optimum
+    limits: Mapping[str, float]  # time_limit and memory_limit
     remarks: list[str] = field(default_factory=list)
+    file: bytes | None = None  # the TOML that it was read from
 
     def __post_init__(self) -> None:
-        for seed in self.seeds:
-            Config(seed=seed, time_limit=self.time_limit, memory_limit=self.memory_limit)
+        Config(time_limit=self.limits["time_limit"], memory_limit=self.limits["memory_limit"])
         boards = sum(len(each.boards) * len(each.max_throws) for each in self.board_sets)
         runs = boards * len(self.entrants) * len(self.seeds) * (len(self.offsets) or 1)
         if runs > MAX_RUNS:
@@ -100,39 +99,41 @@ class Study:
     def instances(self) -> list[Instance]:
         copies: Counter[tuple[Board, int | None]] = Counter()
         instances = []
-        for boards, source, family, limits, renames in self.board_sets:
-            for number, board in enumerate(boards, 1):
-                origin = None if renames else origin_of(board)
-                for limit in dict.fromkeys(limits):
-                    where, copy = f"{source}, board {number}", copies[board, limit]
-                    instances.append(
-                        Instance(board, limit, origin[0] if origin else family, where, copy)
-                    )
+        for each in self.board_sets:
+            for number, board in enumerate(each.boards, 1):
+                family, source = each.family_of(board), f"{each.source}, board {number}"
+                for limit in dict.fromkeys(each.max_throws):
+                    instances.append(Instance(board, limit, family, source, copies[board, limit]))
                     copies[board, limit] += 1
         return instances
 
-    def runs(self, optima: Mapping[str, int]) -> list[Run]:
-        """`optima` is by instance key; with offsets, boards without one are left out."""
-        return list({run.key: run for run in reversed(list(self._runs(optima)))}.values())[::-1]
+    def runs(self, optima: Mapping[str, int]) -> Iterator[Run]:
+        """`optima` is by instance key; with offsets, boards without one are left out.
 
-    def _runs(self, optima: Mapping[str, int]) -> Iterator[Run]:
-        limits = {"time_limit": float(self.time_limit), "memory_limit": float(self.memory_limit)}
+        An entrant that is given twice keeps its first name and place, and its runs their keys.
+        """
+        heads: dict[str, dict[str, Any]] = {}
         for position, entrant in enumerate(self.entrants):
-            head = {
-                "entrant": entrant.identity(limits),
-                "entrant_name": entrant.name,
-                "position": position,
-                "kind": entrant.kind,
-                "source_hash": entrant.source_hash,
-                "config": entrant.config | limits,
-            }
+            identity = entrant.identity(self.limits)
+            head = heads.setdefault(identity, self._head(entrant, identity, position))
             for instance in self.instances:
                 if entrant.families and instance.family not in entrant.families:
                     continue
                 for offset, max_throws in self._horizons(instance, optima):
                     for seed in self.seeds:
-                        key = digest([head["entrant"], instance.key, offset, seed])
+                        key = digest([identity, instance.key, offset, seed])
                         yield Run(key, instance, entrant, head, seed, offset, max_throws)
+
+    def _head(self, entrant: Entrant, identity: str, position: int) -> dict[str, Any]:
+        return {
+            "entrant": identity,
+            "entrant_name": entrant.name,
+            "position": position,
+            "kind": entrant.kind,
+            "source_hash": entrant.source_hash(),
+            "uses": entrant.uses(),
+            "config": entrant.described() | dict(self.limits),
+        }
 
     def _horizons(
         self, instance: Instance, optima: Mapping[str, int]

@@ -1,180 +1,177 @@
-"""Reading a TOML study. Every mistake is reported with its key, before anything runs."""
+"""From a study's tables to a Study. Every mistake is reported with its key."""
 
-import difflib
+import shlex
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import webencodings
+from msgspec.structs import asdict, replace
 
 from satcurl.errors import InputError, SatcurlError, UsageError
-from satcurl.experiments.entrants import (
-    AXES,
-    Entrant,
-    command_entrant,
-    oracle_entrant,
-    solver_entrants,
-)
-from satcurl.experiments.study import DEFAULT_MEMORY_LIMIT, DEFAULT_TIME_LIMIT, BoardSet, Study
+from satcurl.experiments import schema
+from satcurl.experiments.axes import solver_entrants
+from satcurl.experiments.entrants import Entrant
+from satcurl.experiments.programs import program_of, split
+from satcurl.experiments.schema import checked_keys, validated
+from satcurl.experiments.study import BoardSet, Study
 from satcurl.families.sweep import Sweep
 from satcurl.puzzle.reading import read
 from satcurl.solving.config import Config
 
-_NUMBER, _THROWS = (int, float), (int, str)
-_KINDS = {str: "text", int: "a whole number", float: "a decimal", dict: "a table", bool: "true"}
-# A type in a list means that the key takes one such value or a list of them.
-_STUDY = {
-    "time_limit": _NUMBER,
-    "memory_limit": _NUMBER,
-    "max_throws": [_THROWS],
-    "seeds": [(int,)],
-    "horizon_offsets": [(int,)],
-    "boards": [(dict,)],
-    "entrants": [(dict,)],
-}
-_FILE = {"file": (str,), "name": (str,), "max_throws": [_THROWS]}
-_SWEEP = {
-    "family": (str,),
-    "sizes": [(int, str)],
-    "densities": [_NUMBER],
-    **dict.fromkeys(["count", "seed", "min_optimum", "max_optimum"], (int,)),
-}
-_ENTRANT = {"name": (str,), "families": [(str,)]}
-_SOLVER = {**{axis: [(str,)] for axis in AXES}, "params": [(dict,)], "solver_command": (str,)}
-_COMMAND = {"command": (str, list), "build": (str, list)}
+Made = TypeVar("Made")
+Table = Mapping[str, Any]
 
 
-def read_study(path: Path, output: Path) -> Study:
+def read_study(path: Path) -> Study:
+    content = path.read_bytes()
     try:
-        text = webencodings.decode(path.read_bytes(), "utf-8")[0]
-        return _study(tomllib.loads(text), path.parent, output)
+        document = tomllib.loads(webencodings.decode(content, "utf-8")[0])
+        top = validated(document, schema.StudyTable, "")
+        if not top.boards:
+            raise UsageError("boards: a study needs at least one [[boards]] table")
+        for key in ("time_limit", "memory_limit"):
+            with _at(key):
+                Config(**{key: getattr(top, key)})
+        board_sets = [
+            each
+            for number, table in enumerate(top.boards, 1)
+            for each in _board_sets(table, f"boards[{number}]", path.parent, top.max_throws)
+        ]
+        study = _study(top, board_sets, _numbered(top.entrants or [{}]), path.parent)
     except (tomllib.TOMLDecodeError, SatcurlError) as error:
         raise InputError(f"{path}: {error}") from None
-
-
-@contextmanager
-def _at(key: str) -> Iterator[None]:
-    try:
-        yield
-    except SatcurlError as error:
-        raise UsageError(f"{key}: {error}") from None
-
-
-def _checked(table: Mapping[str, Any], schema: Mapping[str, Any], where: str) -> dict[str, Any]:
-    """The table, with a list for every key that takes one."""
-    checked = {}
-    for key, value in table.items():
-        if key not in schema:
-            close = difflib.get_close_matches(key, schema, 1)
-            hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(schema)}"
-            raise UsageError(f"{where}{key}: unknown key; {hint}")
-        many = isinstance(schema[key], list)
-        types = schema[key][0] if many else schema[key]
-        values = value if many and isinstance(value, list) else [value]
-        if not values or any(type(each) not in types for each in values):
-            wanted = " or ".join(_KINDS.get(kind, "a list") for kind in types)
-            raise UsageError(f"{where}{key}: expected {wanted}, not {value!r}")
-        checked[key] = values if many else value
-    return checked
-
-
-def _study(document: dict[str, Any], base: Path, output: Path) -> Study:
-    top = _checked(document, _STUDY, "")
-    if "boards" not in top:
-        raise UsageError("boards: a study needs at least one [[boards]] table")
-    for key in top.keys() & {"time_limit", "memory_limit"}:
-        with _at(key):
-            Config(**{key: top[key]})
-    with _at("seeds"):
-        for seed in top.get("seeds", ()):
-            Config(seed=seed)
-    limits = _throw_limits(top, "", [Config.max_throws])
-    entrants, remarks = [], []
-    for number, table in enumerate(top.get("entrants", [{}]), 1):
-        found, left_out = _entrants(table, f"entrants[{number}]", base, output)
-        entrants += [(number, entrant) for entrant in found]
-        remarks += left_out
-    # Generating boards can take a while, so it comes after the checks that need none.
-    sources = [_boards(t, f"boards[{n}]", base, limits) for n, t in enumerate(top["boards"], 1)]
-    board_sets = []
-    for number, source in enumerate(sources, 1):
-        with _at(f"boards[{number}]"):
-            board_sets.append(source._replace(boards=list(source.boards)))
-    study = Study(
-        board_sets,
-        [entrant for _, entrant in entrants],
-        top.get("seeds", Study.seeds),
-        top.get("horizon_offsets", ()),
-        top.get("time_limit", DEFAULT_TIME_LIMIT),
-        top.get("memory_limit", DEFAULT_MEMORY_LIMIT),
-        remarks,
-    )
-    families = dict.fromkeys(instance.family for instance in study.instances)
-    for number, entrant in entrants:
-        if unknown := [family for family in entrant.families if family not in families]:
-            known = ", ".join(families)
-            raise UsageError(f"entrants[{number}].families: {unknown[0]!r} is not one of {known}")
+    study.file = content
     return study
 
 
-def _throw_limits(table: Mapping[str, Any], where: str, default: list[Any]) -> list[int | None]:
-    limits = [None if limit == "none" else limit for limit in table.get("max_throws", default)]
-    with _at(f"{where}max_throws"):
-        return [Config(limit).max_throws for limit in limits]
+def study_of_options(board_sets: Sequence[BoardSet], options: Table) -> Study:
+    """The study that the keywords of `satcurl.bench` stand for."""
+    given = checked_keys(options, [schema.StudyTable, schema.SolverTable, schema.Extras], "")
+    top = schema.StudyTable(**_only(given, schema.StudyTable))
+    solver = _only(given, schema.SolverTable)
+    tables = [("", solver)] if solver or not top.entrants else []
+    tables += _numbered(top.entrants)
+    tables += [("", {"oracle": True})] if given.get("oracle") else []
+    tables += [("", {"command": command}) for command in given.get("commands", ())]
+    limits = _throw_limits(top.max_throws or [Config.max_throws])
+    return _study(top, [each._replace(max_throws=limits) for each in board_sets], tables, Path())
 
 
-def _boards(table: dict[str, Any], where: str, base: Path, limits: list[int | None]) -> BoardSet:
-    if ("file" in table) == ("family" in table):
-        _checked(table, _FILE | _SWEEP, f"{where}.")
-        raise UsageError(f"{where}: give either file or family")
-    table = _checked(table, _FILE if "file" in table else _FILE | _SWEEP, f"{where}.")
-    limits, name = _throw_limits(table, f"{where}.", limits), table.get("name")
+def _only(table: Table, keys_of: type[Any]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key in keys_of.__struct_fields__}
+
+
+def _numbered(tables: Sequence[Table]) -> list[tuple[str, Table]]:
+    return [(f"entrants[{number}]", table) for number, table in enumerate(tables, 1)]
+
+
+def _study(
+    top: schema.StudyTable, board_sets: list[BoardSet], tables: list[tuple[str, Table]], base: Path
+) -> Study:
+    limits = {"time_limit": top.time_limit, "memory_limit": top.memory_limit}
+    families = dict.fromkeys(family for each in board_sets for family in each.families())
+    entrants, remarks = [], []
+    for where, table in tables:
+        found, left_out = _entrants(table, where, base, limits)
+        entrants += found
+        remarks += left_out
+        with _at(where, "families"):
+            if unknown := [family for family in found[0].families if family not in families]:
+                raise UsageError(f"{unknown[0]!r} is not one of {', '.join(families)}")
+        with _at(where, "strategy"):
+            if top.horizon_offsets and any(map(_chooses_strategy, found)):
+                raise UsageError(
+                    "a horizon offset asks one question at one horizon, so no strategy runs; "
+                    "compare strategies in a study without offsets"
+                )
+    return Study(board_sets, entrants, top.seeds, top.horizon_offsets, limits, remarks)
+
+
+def _chooses_strategy(entrant: Entrant) -> bool:
+    strategy = entrant.options.get("strategy", Config.strategy)
+    return bool(strategy != Config.strategy or entrant.options.get("strategy_params"))
+
+
+@contextmanager
+def _at(table: str, key: str = "") -> Iterator[None]:
+    """Errors name their place in a study's tables. An option has none."""
+    try:
+        yield
+    except SatcurlError as error:
+        if not table:
+            raise
+        raise UsageError(f"{table}{'.' if key else ''}{key}: {error}") from None
+
+
+def _blaming(make: Callable[[Table], Made], keys: Table, where: str) -> Made:
+    """`make(keys)`. If that fails just as it does for one key alone, the error names the key."""
+    try:
+        return make(keys)
+    except SatcurlError as error:
+        culprit = ""
+        for key in keys if where else ():
+            try:
+                make({key: keys[key]})
+            except SatcurlError as alone:
+                culprit = culprit or (key if str(alone) == str(error) and key != "amo" else "")
+        with _at(where, culprit):
+            raise
+
+
+def _throw_limits(limits: Sequence[int | str | None]) -> list[int | None]:
+    return [None if isinstance(limit, str) else limit for limit in limits]
+
+
+def _board_sets(table: Table, where: str, base: Path, throws: schema.ThrowLimits) -> list[BoardSet]:
+    if len(table.keys() & {"file", "family", "suite"}) != 1:
+        checked_keys(table, [schema.FileTable, Sweep, schema.SuiteTable], f"{where}.")
+        raise UsageError(f"{where}: give either file or family or suite")
+    common = validated(_only(table, schema.BoardsTable), schema.BoardsTable, f"{where}.")
+    default = None if "suite" in table else Config.max_throws
+    limits = _throw_limits(common.max_throws or throws or [default])
     if "file" in table:
-        with _at(f"{where}.file"):
-            boards = read(base / table["file"])
-        return BoardSet(boards, table["file"], name or Path(table["file"]).stem, limits, bool(name))
-    settings = {key: value for key, value in table.items() if key in _SWEEP}
-    for key, value in settings.items():
-        with _at(f"{where}.{key}"):
-            Sweep(**{"family": table["family"], key: value})
-    with _at(where):
-        return BoardSet(Sweep(**settings), where, name or table["family"], limits, True)
+        file = validated(table, schema.FileTable, f"{where}.").file
+        with _at(where, "file"):
+            return [BoardSet(read(base / file), file, common.name, limits)]
+    if "suite" in table:
+        from satcurl.families.suites import suite
+
+        chosen = validated(table, schema.SuiteTable, f"{where}.")
+        with _at(where, "suite"):
+            sweeps = suite(chosen.suite, chosen.families)
+        return [
+            BoardSet(sweep, f"{chosen.suite}, part {number}", common.name or sweep.family, limits)
+            for number, sweep in enumerate(sweeps, 1)
+        ]
+    keys = checked_keys(table, [schema.BoardsTable, Sweep], f"{where}.")
+    keys = {key: value for key, value in keys.items() if key not in asdict(common)}
+    if "formula" in keys:
+        keys["formula"] = str(base / keys["formula"])
+    sweep = _blaming(lambda some: Sweep(**{"family": keys["family"], **some}), keys, where)
+    return [BoardSet(sweep, where, common.name or sweep.family, limits)]
 
 
 def _entrants(
-    table: dict[str, Any], where: str, base: Path, output: Path
+    table: Table, where: str, base: Path, limits: Mapping[str, float]
 ) -> tuple[list[Entrant], list[str]]:
-    remarks: list[str] = []
+    prefix, remarks = where and f"{where}.", list[str]()
+    common = validated(_only(table, schema.EntrantTable), schema.EntrantTable, prefix)
     if "command" in table:
-        table = _checked(table, _ENTRANT | _COMMAND, f"{where}.")
-        for key in _COMMAND.keys() & table.keys():
-            _checked({key: table[key]}, {key: [(str,)]}, f"{where}.")
-        with _at(f"{where}.command"):
-            entrants = [command_entrant(table["command"], table.get("build", []), base, output)]
+        given = validated(table, schema.CommandTable, prefix)
+        with _at(where, "command"):
+            program = program_of(given.command, base, given.build, given.files)
+        options = {"command": split(given.command), "build": split(given.build)}
+        name = shlex.join(options["command"])
+        entrants = [Entrant(kind="command", options=options, name=name, program=program)]
     elif table.get("oracle") is True:
-        table = _checked(table, _ENTRANT | {"oracle": (bool,)}, f"{where}.")
-        entrants = [oracle_entrant()]
+        validated(table, schema.OracleTable, prefix)
+        entrants = [Entrant(kind="oracle", name="oracle")]
     else:
-        table = _checked(table, _ENTRANT | _SOLVER, f"{where}.")
-        axes = {axis: table[axis] for axis in AXES if axis in table}
-        for axis, values in axes.items():
-            _check_axis(axis, values, table, f"{where}.{axis}", base)
-        with _at(where):
-            entrants, remarks = solver_entrants(axes, table.get("solver_command"), base)
-    families = table.get("families", ())
-    named = [replace(e, name=table.get("name", e.name), families=families) for e in entrants]
+        keys = asdict(validated(table, schema.SolverTable, prefix))
+        axes = {key: values for key, values in keys.items() if values and key not in asdict(common)}
+        entrants, remarks = _blaming(lambda some: solver_entrants(some, base, limits), axes, where)
+    named = [replace(e, name=common.name or e.name, families=common.families) for e in entrants]
     return named, remarks
-
-
-def _check_axis(axis: str, values: list[Any], table: dict[str, Any], key: str, base: Path) -> None:
-    """Alone, so that the message can name the key at fault."""
-    with _at(key):
-        if axis == "amo":
-            for value in values:
-                Config(backend="cadical", amo=value)
-        else:
-            command = table.get("solver_command") if "external" in values else None
-            solver_entrants({axis: values}, command, base)

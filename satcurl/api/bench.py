@@ -1,0 +1,105 @@
+"""`satcurl.bench`: run a study."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack
+
+from satcurl.api.common import Boards, PathLike, api_function, as_board, as_path, whole_number
+from satcurl.errors import InputError, UsageError, check_name
+from satcurl.experiments.archive import kept_studies
+from satcurl.experiments.axes import as_list
+from satcurl.experiments.bench import Bench
+from satcurl.experiments.record import OUTCOMES
+from satcurl.experiments.study import BoardSet, Study
+from satcurl.experiments.study_file import read_study, study_of_options
+from satcurl.experiments.summary import Summary
+from satcurl.plugins import Choice
+from satcurl.puzzle.board import Board
+from satcurl.puzzle.reading import read
+from satcurl.runtime.machine import usable_cores
+
+Value = TypeVar("Value")
+Axis: TypeAlias = Value | Sequence[Value]
+FAILURES = [outcome for outcome in OUTCOMES if outcome != "solved"]
+
+
+class StudyOptions(TypedDict, total=False):
+    """The keys of a study file's top and of one [[entrants]] table, and further entrants."""
+
+    time_limit: float
+    memory_limit: float
+    max_throws: Axis[int | Literal["none"] | None]
+    seeds: Axis[int]
+    horizon_offsets: Axis[int]
+    encoding: Axis[Choice]
+    prune: Axis[Choice]
+    strategy: Axis[Choice]
+    backend: Axis[str]
+    branching: Axis[str]
+    amo: Axis[str]
+    solver_command: Axis[str]
+    params: Axis[Mapping[str, Any]]
+    encoding_params: Axis[Mapping[str, Any]]
+    prune_params: Axis[Mapping[str, Any]]
+    strategy_params: Axis[Mapping[str, Any]]
+    oracle: bool
+    commands: Axis[str]
+    entrants: Axis[Mapping[str, Any]]
+
+
+@api_function
+def bench(
+    source: Boards,
+    output: PathLike,
+    *,
+    retry: bool | str | Iterable[str] = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    remark: Callable[[str], None] = lambda text: None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    **options: Unpack[StudyOptions],
+) -> Summary:
+    """Run every entrant on every board into the folder `output`, or go on where it stopped.
+
+    `source` is boards and board files, a study file, or a results folder to run again, which
+    executes the code that is stored there. With boards, a list of values makes an option an axis.
+
+    `retry` does failed runs again, or only those of some outcomes. `remark(text)` and
+    `progress(done, total)` hear how the work goes. Wrong answers are results: see `.ok`.
+    """
+    cores = usable_cores()
+    jobs = cores if jobs is None else min(cores, whole_number(jobs, "jobs", 1))
+    outcomes = FAILURES * retry if isinstance(retry, bool) else as_list(retry)
+    for outcome in outcomes:
+        check_name("outcome to retry", outcome, FAILURES)
+    runner = Bench(as_path(output, "output"), jobs, scheduler, outcomes, remark, progress)
+    return runner.run(_studies(source, options, remark))
+
+
+def _studies(
+    source: Boards, options: Mapping[str, Any], remark: Callable[[str], None]
+) -> list[Study]:
+    one = isinstance(source, Board | str | os.PathLike) or not isinstance(source, Iterable)
+    items: list[Any] = [source] if one else list(source)  # type: ignore[arg-type]
+    files = list(dict.fromkeys(os.fsdecode(item) for item in items if _names_a_file(item)))
+    if not (whole := [f for f in files if Path(f).is_dir() or f.lower().endswith(".toml")]):
+        board_sets = [BoardSet(read(file), file) for file in files]
+        if boards := [as_board(item) for item in items if not _names_a_file(item)]:
+            board_sets.append(BoardSet(boards, "boards"))
+        if not board_sets:
+            raise InputError("there are no boards to run on")
+        return [study_of_options(board_sets, options)]
+    if len(items) > 1 or options:
+        raise UsageError(
+            f"{whole[0]} says what to run; add only the output, jobs, retry and scheduler options"
+        )
+    if (path := Path(whole[0])).is_dir():
+        return kept_studies(path, remark)
+    return [read_study(path)]
+
+
+def _names_a_file(item: object) -> bool:
+    """A board as text has a start and a goal, which a mistyped file name hardly has."""
+    drawn = isinstance(item, str) and ("\n" in item or not item.strip(" .#SG"))
+    return isinstance(item, str | os.PathLike) and not drawn
