@@ -62,13 +62,13 @@ FAULTS = {
         "answer to board 1",
         (1, 6),
     ),
-    "a start that is not ice": ({"in (0, 2)": "== 0"}, "is '-1', not 2", (1, 4)),
+    "a start that is not ice": ({"in (0, 2)": "== 0"}, "the plan RLL", (1, 5)),
     "a throw at a touching brick": ({" or grid.get((r, c)) == 1:": ":"}, "is '2', not -1", (1, 3)),
     "a brick not restored": ({"grid[r, c] = 1": "pass"}, "answer to board 1", (1, 12)),
     "a crash": (
         {"height = next(numbers)": "height = next(numbers); 1 / (width - 20)"},
         "ZeroDivisionError",
-        (1, 20),
+        (1, 40),
     ),
     "a signal": ({"import sys": "import os; os.abort()"}, "It crashes: signal 6", (1, 2)),
     "a line too many": (

@@ -5,6 +5,7 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from satcurl.api.common import Boards, PathLike, api_function, as_boards, make_config, whole_number
@@ -62,14 +63,14 @@ def crosscheck(
 
 
 def _words(command: PathLike | Sequence[PathLike]) -> list[str]:
-    """A text is split as a shell would split it, unless it is the path of a file as it stands."""
+    """A text is split as a shell would split it, unless it names a program as it stands."""
     try:
-        if isinstance(command, str) and not ("/" in command and os.path.isfile(command)):
-            words = shlex.split(command)
-        elif isinstance(command, str | os.PathLike):
-            words = [os.path.join(os.curdir, command) if "/" not in str(command) else str(command)]
+        if isinstance(command, os.PathLike):
+            words = [str(Path(command).absolute())]
+        elif isinstance(command, str):
+            words = [command] if shutil.which(command) else shlex.split(command)
         else:
-            words = list(map(os.fspath, command))
+            words = [os.fspath(word) for word in command]
     except (TypeError, ValueError) as error:
         raise UsageError(f"cannot read the command {command!r}: {error}") from None
     if not words:

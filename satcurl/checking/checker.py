@@ -27,12 +27,14 @@ HIGH_LIMIT = 40
 # The facts of a board's unpruned model times its horizon, up to which any pruning solves it soon.
 QUICK_UNPRUNED = 150_000
 
+Part = Literal["encoding", "pruning", "strategy"]
+
 
 class Mismatch(NamedTuple):
     """What one part of the method says about a board, against what is true."""
 
     board: Board
-    part: Literal["encoding", "pruning", "strategy"]
+    part: Part
     says: str
     truth: str
     source: str  # of the truth
@@ -139,7 +141,7 @@ class _Trial:
             usual = replace(solver.config, strategy=DEFAULT_STRATEGY, strategy_params={})
             own_strategy = config.strategy != DEFAULT_STRATEGY
             by_strategy = own_strategy and self._wrong_answer(Solver(usual), limit) is None
-            part = "strategy" if by_strategy else "encoding"
+            part: Part = "strategy" if by_strategy else "encoding"
             self._fail(part, solver.config, says, str(self.truth.answer(limit)))
 
     def check_model(self, config: Config) -> None:
@@ -212,7 +214,7 @@ class _Trial:
 
     def _expect_none(
         self,
-        part: Literal["encoding", "pruning"],
+        part: Part,
         config: Config,
         limit: int,
         find: Callable[[Limits], tuple[str, str] | None],
@@ -230,7 +232,7 @@ class _Trial:
 
     def _fail(
         self,
-        part: Literal["encoding", "pruning", "strategy"],
+        part: Part,
         config: Config,
         says: str,
         truth: str,

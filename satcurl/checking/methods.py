@@ -49,8 +49,8 @@ def check_method(checker: Checker, suites: Iterable[Suite], watch: Watch) -> Cro
 
 def _check_board(checker: Checker, suite: Suite, board: Board, tally: Tally) -> None:
     truth, claimed = _truth(board, suite.max_throws, checker.configs[0]), known_optimum(board)
-    if claimed is not None and (named := _from_name(claimed, truth.limit)).optimum != truth.optimum:
-        says, right = (str(each.answer(truth.limit)) for each in (named, truth))
+    if claimed is not None and _from_name(claimed, truth.limit).optimum != truth.optimum:
+        says, right = str(claimed), str(truth.answer(truth.limit))
         account = f"The optimum in the name {board.name!r} is wrong:\n\n{board}\n\n"
         account += _claims("name", says, "oracle", right)
         tally.failure = Counterexample([board], "name", says, right, False, account)

@@ -117,7 +117,8 @@ def _what_went_wrong(run: Ended, expected: list[str]) -> str | None:
 
 
 def _simpler_files(boards: Boards) -> Iterator[Boards]:
-    for dropped in map(set, chunks(range(len(boards)))):
+    largest_first = sorted(range(len(boards)), key=lambda index: -len(boards[index].grid))
+    for dropped in map(set, chunks(largest_first)):
         if rest := tuple(board for index, board in enumerate(boards) if index not in dropped):
             yield rest
     for index, board in enumerate(boards):

@@ -74,7 +74,8 @@ def _lacking(reach: Reach, plan: str) -> Iterator[str]:
         resting = [("origins", origin)] + ([] if brick is None else [("stops", stop)])
         for kind, cell in headed:
             if (cell, d) not in getattr(step, kind):
-                yield f"{place(board, cell)}, heading {LETTERS[d]}, from the {kind} of step {step.t}"
+                fact = f"{place(board, cell)}, heading {LETTERS[d]},"
+                yield f"{fact} from the {kind} of step {step.t}"
         for kind, cell in resting:
             if cell not in getattr(step, kind):
                 yield f"{place(board, cell)} from the {kind} of step {step.t}"

@@ -30,7 +30,7 @@ class Suite(NamedTuple):
 
 
 def suites(count: int, seed: int) -> Iterator[Suite]:
-    """`count` random boards, and the other kinds in proportion. Each is made when its turn comes."""
+    """`count` random boards, and the other kinds in proportion. Each is made in its turn."""
     rng = Random(seed)
     yield Suite("tiny", _tiny(), None)
     boards = [_random(rng, 3, 7) for _ in range(count)]

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.whole_number(0),
         default=200,
         metavar="N",
-        help="random boards to try; the other kinds grow with it, and 0 tries only your files (200)",
+        help="random boards to try; other kinds grow with it, and 0 tries only your files (200)",
     )
     parser.add_argument(
         "--max-throws",
