@@ -19,7 +19,7 @@ From there every throw keeps both odd, and none passes the goal, where both are 
 from random import Random
 
 from satcurl.families.dimacs import Cnf
-from satcurl.families.grids import ORIENTATIONS, Built, Layout, below, from_layout, oriented
+from satcurl.families.grids import ORIENTATIONS, Built, Layout, below, from_layout, oriented, sample
 from satcurl.families.names import UNSOLVABLE
 from satcurl.puzzle.board import BRICK, GOAL, START
 
@@ -35,8 +35,7 @@ def gates(rng: Random, variables: int, solvable: bool, weighted: bool) -> Built 
     """The board of a random 3-CNF formula, or None if that is not as solvable as was asked."""
     clauses = []
     for _ in range(round(CLAUSES_PER_VARIABLE * variables)):
-        unused = list(range(1, variables + 1))
-        chosen = [unused.pop(below(rng, len(unused))) for _ in range(min(3, variables))]
+        chosen = sample(rng, range(1, variables + 1), min(3, variables))
         clauses.append([variable if below(rng, 2) else -variable for variable in chosen])
     board, optimum = from_formula(Cnf(variables, clauses), weighted)
     if solvable == (optimum == UNSOLVABLE):

@@ -1,11 +1,12 @@
 """Helpers that all families build their boards with."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from satcurl.puzzle.board import Board, check_size
 
+Item = TypeVar("Item")
 ORIENTATIONS = 8
 Layout = dict[tuple[int, int], int]  # all but the ice, by row and column
 
@@ -20,6 +21,11 @@ class Built(NamedTuple):
 def below(rng: Random, count: float) -> int:
     """Families draw only `random()`, as Python keeps no other sequence stable across versions."""
     return int(rng.random() * count)
+
+
+def sample(rng: Random, items: Iterable[Item], count: int) -> list[Item]:
+    unused = list(items)
+    return [unused.pop(below(rng, len(unused))) for _ in range(count)]
 
 
 def from_cells(cells: bytes | bytearray, width: int) -> Board:

@@ -1,7 +1,7 @@
-"""The test that keeps obvious boards out of the `unsolvable` family. FROZEN: seeds depend on it.
+"""A relaxed game, by which families tell obvious boards from hard ones. FROZEN: seeds depend on it.
 
-A board looks winnable if it can be won in a relaxed game that remembers, per step and cell, only
-which bricks may and must be gone. Pruning uses the same idea, but is free to change.
+It remembers, per step and cell, only which bricks may be gone and which must be. Pruning uses the
+same idea, but is free to change.
 """
 
 from satcurl.puzzle.board import BRICK, GOAL, ICE, Board
@@ -27,6 +27,15 @@ def looks_winnable(board: Board) -> bool:
         if length in wins:
             return True
     return False
+
+
+def lower_bound(board: Board) -> int:
+    """The fewest throws that seem to win a board which can be won."""
+    layer, cells, throws = {board.start: (0, 0)}, set(board.cells()), 0
+    landmarks: dict[int, int] = {}
+    while board.goal not in layer:
+        layer, throws = _throw_all(board, layer, cells, landmarks), throws + 1
+    return throws
 
 
 def _relaxed_game(board: Board, limit: int) -> tuple[list[Throws], list[int]]:
@@ -59,9 +68,9 @@ def _relaxed_game(board: Board, limit: int) -> tuple[list[Throws], list[int]]:
 
 
 def _winning_lengths(board: Board, steps: list[Throws]) -> set[int]:
-    useful = [{board.goal}]  # after each step, the cells from which the relaxed game still wins
+    useful = [{board.goal}]  # after each step, the cells from which a win may still come
     for throws in reversed(steps[1:]):
-        useful.insert(0, {board.goal} | {origin for origin, stop in throws if stop in useful[0]})
+        useful.insert(0, useful[0] | {origin for origin, stop in throws if stop in useful[0]})
     layer = {board.start: (0, 0)}
     landmarks: dict[int, int] = {}  # per brick, those that were gone at every hit on it so far
     lengths = set()
@@ -81,6 +90,8 @@ def _throw_all(
     for offset in board.offsets:
         sliding: dict[int, Masks] = {}
         for cell in cells if offset > 0 else reversed(cells):
+            if cell not in sliding and cell not in layer:
+                continue
             ahead = cell + offset
             bit = 1 << ahead if board.grid[ahead] == BRICK else 0
             for stones in (layer, sliding):

@@ -11,6 +11,7 @@ may have two rooms, one below the other; reaching the second takes one more thro
 is the sum over the stages of the cheapest room, plus the throw into the goal.
 """
 
+from itertools import islice
 from random import Random
 
 from satcurl.families.grids import (
@@ -21,7 +22,9 @@ from satcurl.families.grids import (
     from_cells,
     from_layout,
     oriented,
+    sample,
 )
+from satcurl.families.lookahead import lower_bound
 from satcurl.families.searches import shortest_win
 from satcurl.puzzle.board import BRICK, GOAL, ICE, START
 from satcurl.puzzle.oracle import OutOfBudget
@@ -29,25 +32,22 @@ from satcurl.puzzle.oracle import OutOfBudget
 # Climbing a room costs about as much as solving it, so a long relay uses its rooms again.
 CLIMBED_ROOMS = 4
 CHOICE_EVERY = 3  # stages
-CLIMB_STEPS = 120
-STATES_PER_CELL = 30
+CORE_SIDE, CORE_STATES = 7, 1500
+CORE_STEPS, GROWTH_STEPS = 150, 50
 DENSITY = 0.65
 MARGIN = 2  # left of a room: the column that the stone comes down, and one to stop on
 
 
 def relay(rng: Random, stages: int, side: int) -> Built:
     """`side` is that of a room."""
-    counts = _rooms_per_stage(stages)
+    counts = [2 if stage % CHOICE_EVERY == 0 else 1 for stage in range(1, stages + 1)]
     climbed = [_room(rng, side) for _ in range(min(sum(counts), CLIMBED_ROOMS))]
-    deck: list[Built] = []
-
-    def draw() -> Built:
-        if not deck:
-            deck.extend(climbed)
-        room, throws = deck.pop(below(rng, len(deck)))
-        return Built(oriented(room, below(rng, 2)), throws)
-
-    board, optimum = _in_series([[draw() for _ in range(count)] for count in counts])
+    rooms = (
+        Built(oriented(room, below(rng, 2)), throws)  # as it is, or upside down
+        for _ in counts
+        for room, throws in sample(rng, climbed, len(climbed))
+    )
+    board, optimum = _in_series([list(islice(rooms, count)) for count in counts])
     return Built(oriented(board, below(rng, ORIENTATIONS)), optimum)
 
 
@@ -57,37 +57,47 @@ def relay_sides(stages: int, side: int) -> tuple[int, int]:
     return rooms * (side + 1) + stages * MARGIN + 2, rooms * (side + 1) + 2
 
 
-def _rooms_per_stage(stages: int) -> list[int]:
-    return [2 if stage % CHOICE_EVERY == 0 else 1 for stage in range(1, stages + 1)]
-
-
 def _room(rng: Random, side: int) -> Built:
-    """A room, as a board of its own with the start at its entrance and the goal at its exit."""
-    stride = MARGIN + side + 1
-    inside = [row * stride + MARGIN + column for row in range(side) for column in range(side)]
+    """A room, as a board of its own with the start at its entrance and the goal at its exit.
+
+    The climb favours a long game with a wide gap to a lower bound. A large random room stays easy
+    even so; hence a small core is climbed first, and grown by a row and a column at a time.
+    """
+    stride, core = MARGIN + side + 1, min(side, CORE_SIDE)
+
+    def square(size: int) -> list[int]:
+        span = range((side - size) // 2, (side - size) // 2 + size)
+        return [row * stride + MARGIN + column for row in span for column in span]
 
     def throws(cells: bytearray) -> int:
         try:
-            return shortest_win(from_cells(cells, stride), STATES_PER_CELL * len(inside)) or 0
+            return shortest_win(from_cells(cells, stride), budget) or 0
         except OutOfBudget:
             return 0
 
-    best = 0
+    best, score, budget = 0, 0, CORE_STATES
     while not best:
         cells = bytearray(stride * side)
-        for cell in inside:
+        for cell in square(core):
             cells[cell] = BRICK if rng.random() < DENSITY else ICE
-        entrance = below(rng, side)
         # With the exit on the entrance's row, the climb would settle for digging straight through.
-        exit_row = (entrance + 1 + below(rng, side - 1)) % side
-        cells[entrance * stride], cells[exit_row * stride + stride - 1] = START, GOAL
+        row_starts = [cell - cell % stride for cell in square(core)[::core]]
+        entrance, way_out = sample(rng, row_starts, 2)
+        cells[entrance], cells[way_out + stride - 1] = START, GOAL
         best = throws(cells)
-    for _ in range(CLIMB_STEPS):
-        changed = cells.copy()
-        for _ in range(1 + below(rng, 2)):
-            changed[inside[below(rng, len(inside))]] ^= BRICK
-        if (length := throws(changed)) >= best:
-            cells, best = changed, length
+    inside: list[int] = []
+    for size in range(core, side + 1):
+        added, inside = [cell for cell in square(size) if cell not in inside], square(size)
+        for _ in range(CORE_STEPS if size == core else GROWTH_STEPS):
+            changed = cells.copy()
+            for among in (added, inside)[: 1 + below(rng, 2)]:
+                changed[among[below(rng, len(among))]] ^= BRICK
+            if (length := throws(changed)) < best:
+                continue
+            gap = length - lower_bound(from_cells(changed, stride))
+            if length + gap >= score:
+                cells, best, score = changed, length, length + gap
+        budget += budget // 2
     return Built(from_cells(cells, stride), best)
 
 

@@ -26,7 +26,7 @@ MAX_CELLS = 100_000_000
 MAX_CLIMBED_SIDE = 24
 # From here up a climb cannot afford to search a long game, and would settle for a short one.
 KNOTTY_TOO_LARGE = 16 * 16
-SMALLEST_ROOM, LARGEST_ROOM = 3, 12
+SMALLEST_ROOM, LARGEST_ROOM = 3, 16
 _SIZE = re.compile(r"(\d{1,9})(?:x(\d{1,9}))?", re.IGNORECASE)
 
 
