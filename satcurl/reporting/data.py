@@ -83,7 +83,7 @@ class Results:
                 raise InputError("some runs have no CPU time; report them by the wall clock")
             # A run that timed out on half a core had only half of the limit.
             limit = np.fmin(limit, time.where(runs["outcome"] == "timeout"))
-        shares = {outcome: runs["outcome"] == outcome for outcome in OUTCOMES}
+        shares: dict[str, pd.Series] = {outcome: runs["outcome"] == outcome for outcome in OUTCOMES}
         shares |= {f"by {who}": runs["decider"] == who for who in ("bound", "solver")}
         by_board = runs.assign(
             time=time.where(runs["solved"], math.inf),

@@ -75,7 +75,7 @@ def _settable(text: str) -> str:
     """A character that would stop pdfLaTeX is given by its code point."""
 
     def known(character: str) -> bool:
-        letter, *accents = unicodedata.normalize("NFD", character)
+        letter, *accents = list(unicodedata.normalize("NFD", character))
         accented = letter in ascii_letters and character < "\u0180" and set(accents) <= _ACCENTS
         return accented or character in _TYPED or character in "ßæÆøØœŒłŁ"
 

@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+from collections import ChainMap
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -20,9 +21,11 @@ from satcurl.reporting.formats import to_csv
 from satcurl.reporting.latex import to_latex
 from satcurl.reporting.tables import all_tables
 from satcurl.runtime.files import write_atomically
+from satcurl.runtime.parallel import ordered_map
 
 FOLDER, PAGE = "report", "index.html"
 _SUFFIXES: dict[Columns, str] = {2: "", 1: "_column"}
+DRAWING_JOBS = 4
 
 
 class Report:
@@ -81,15 +84,11 @@ class Report:
         files: dict[str, str | bytes] = {}
         for name, table in self._tables.items():
             files |= {f"{name}.csv": to_csv(table.frame), f"{name}.tex": to_latex(table)}
-        images = {}
-        for name, plot in self._plots.items():
-            for columns, suffix in _SUFFIXES.items():
-                figure = plot.figure(columns)
-                files[f"{name}{suffix}.pdf"] = figure.to_bytes("pdf")
-                files[f"{name}{suffix}.svg"] = svg = figure.to_bytes("svg")
-                images.setdefault(name, svg)
+        plots = list(self._plots.values())
+        drawn = dict(ChainMap(*ordered_map(_figure_files, plots, DRAWING_JOBS)))
+        page = self._render("page.html", {name: drawn[f"{name}.svg"] for name in self._plots})
         # The page goes first, as it is the list of files that the next report may replace.
-        files = {PAGE: self._render("page.html", images), **files}
+        files = {PAGE: page, **files, **drawn}
         folder, earlier = self.page.parent, _files_of(self.page)
         others = [name for name in files if name not in earlier and os.path.lexists(folder / name)]
         if others and folder.resolve() != (self._results.folder / FOLDER).resolve():
@@ -130,6 +129,15 @@ def _draw(plot: Plot, columns: Columns) -> PrintFigure:
     if columns not in WIDTHS:
         raise UsageError(f"a figure is 1 or 2 columns wide, not {columns!r}")
     return plot.figure(columns)
+
+
+def _figure_files(plot: Plot) -> dict[str, bytes]:
+    files = {}
+    for columns, suffix in _SUFFIXES.items():
+        figure = plot.figure(columns)
+        files[f"{plot.name}{suffix}.pdf"] = figure.to_bytes("pdf")
+        files[f"{plot.name}{suffix}.svg"] = figure.to_bytes("svg")
+    return files
 
 
 def _files_of(page: Path) -> set[str]:
