@@ -43,7 +43,8 @@ def _who_solved_most(results: Results) -> Iterator[str]:
             return f"{tied[0]} solved {count}"
         if len(tied) == 1:
             return f"{tied[0]} solved the most, {count}"
-        return f"{len(tied)} entrants tied at {count} solved, {tied[0]} with the lowest PAR2"
+        who = " and ".join(tied) if len(tied) == 2 else f"{len(tied)} entrants"
+        return f"{who} tied for the most solved, {count} (lowest PAR2: {tied[0]})"
 
     by_family = scores(results)
     if (whole := by_family.pop(ALL, None)) is not None:

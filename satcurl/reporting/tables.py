@@ -223,17 +223,15 @@ def _entrants(results: Results) -> Table:
 
 
 def _settings(setup: Setup) -> str:
-    """A command as it was typed, or a solver's options as on the command line."""
+    """A command as it was typed, or a solver's options as in a study file."""
     if setup.command:
         return " && ".join(_typed(words) for words in (setup.build, setup.command) if words)
     words = []
     for key, value in msgspec.structs.asdict(setup).items():
-        flag = "--" + key.replace("_", "-")
         if isinstance(value, str):
-            words += [flag, value]
+            words.append(f"{key}={value}")
         elif isinstance(value, dict):
-            for name, entry in value.items():
-                words += [flag.removesuffix("s"), f"{name}={entry}"]
+            words += [f"{key}.{name}={entry}" for name, entry in value.items()]
     return _typed(words)
 
 
