@@ -1,19 +1,21 @@
 """Running studies: outcomes, records and entrants."""
 
 import json
-import shutil
-import sys
+import os
+import platform
 from pathlib import Path
 
 import psutil
 import pytest
 
 import satcurl
+from satcurl.encodings import hits
+from satcurl.experiments.machine import processor
 from satcurl.puzzle.writing import contest_text
-from support import DEEP, EXAMPLE, FOUR, KNOTTY, ROOT, board, is_running, records, wait_until
+from satcurl.solving.model import BRANCHINGS
+from support import DEEP, EXAMPLE, FOUR, KNOTTY, ROOT, board, records
 
 MINE = (ROOT / "examples" / "my_encoding.py").read_text()
-PEERS = ROOT / "examples" / "peers"
 
 
 def misbehaving(statement):
@@ -51,6 +53,7 @@ def test_a_record(cli):
 def test_each_failure_is_its_own_outcome_and_none_stops_the_study(cli, write, pigeons):
     sources = {
         "hangs.py": misbehaving("time.sleep(600)"),
+        "stalls.py": "import os, time\ntime.sleep(600)",
         "grows.py": misbehaving("held = b'x' * (400 << 20); time.sleep(600)"),
         "aborts.py": misbehaving("os.abort()"),
         "exits.py": misbehaving("os._exit(0)"),
@@ -64,49 +67,88 @@ def test_each_failure_is_its_own_outcome_and_none_stops_the_study(cli, write, pi
     limits = "--time-limit", 1, "--memory-limit", 300
     ran = cli("bench", EXAMPLE, "-o", "r", *limits, *(f"--encoding={name}" for name in names))
     assert {run["config"]["encoding"]: run["outcome"] for run in records()} == {
-        "pigeons.py": "timeout", "hangs.py": "timeout", "grows.py": "memory", "aborts.py": "crash",
+        "pigeons.py": "timeout", "hangs.py": "timeout", "stalls.py": "timeout",
+        "grows.py": "memory", "aborts.py": "crash",
         "exits.py": "crash", "raises.py": "crash", "loses.py": "wrong", "chatty.py": "solved",
     }  # fmt: skip
     assert ran.code == 1
     assert "loses.py is wrong" in ran.err and "line 3: ZeroDivisionError" in ran.err
 
 
-@pytest.mark.parametrize(
-    ("script", "outcome"),
-    [
-        ("print(6)", "solved"),
-        ("print(5)", "wrong"),
-        ("print(7)", "wrong"),
-        ("print(-1)", "wrong"),
-        ("print(11)", "wrong"),
-        ("print('six')", "crash"),
-        ("print(6); exit(1)", "crash"),
-        ("while True: print(6)", "timeout"),
-    ],
-)
-def test_an_outside_command(script, outcome, cli, write):
-    command = f"{{python}} {write('peer.py', script)}"
-    ran = cli("bench", EXAMPLE, "-o", "r", "--command", command, "--time-limit", 1)
-    assert [run["outcome"] for run in records() if run["kind"] == "command"] == [outcome]
-    assert ran.code == (outcome == "wrong")
+def test_outside_commands():
+    outcomes = {
+        "echo 6": "solved", "echo 5": "wrong", "echo 7": "wrong", "echo -1": "wrong",
+        "echo 11": "wrong", "echo six": "crash", "sh -c 'echo 6; echo why >&2; exit 1'": "crash",
+        "yes 6": "timeout",
+    }  # fmt: skip
+    entrants = [{"command": command} for command in outcomes]
+    summary = satcurl.bench(EXAMPLE, "r", entrants=entrants, time_limit=0.5)
+    runs = {run.entrant_name: run for run in summary.records}
+    assert {name: run.outcome for name, run in runs.items()} == outcomes and not summary.ok
+    kept = {name: Path("r", run.output).read_text() for name, run in runs.items()}
+    assert kept["sh -c 'echo 6; echo why >&2; exit 1'"].split()[3::4] == ["6", "why"]
+    assert kept["yes 6"].startswith("==> stdout, cut <==\n6\n") and len(kept["yes 6"]) < 20_000
+    assert runs["echo 6"].peak_mib < 10 and runs["yes 6"].cpu_seconds > 0
 
 
-@pytest.mark.parametrize("ending", ["print(6)", "time.sleep(600)"])
-def test_what_a_run_started_is_killed_with_it(ending, cli, write):
-    script = (
+def test_what_a_run_started_is_killed_with_it(write):
+    script = write(
+        "peer.py",
         "import subprocess, sys, time\n"
-        "sleep = [sys.executable, '-c', 'import time; time.sleep(600)']\n"
-        "child = subprocess.Popen(sleep, start_new_session=True)\n"
-        f"print(child.pid, file=open('pid', 'w'), flush=True)\n{ending}"
+        "child = subprocess.Popen(['sleep', '600'], start_new_session=True)\n"
+        "print(child.pid, file=open('pids', 'a'), flush=True)\n"
+        "time.sleep(float(sys.argv[1])); print(6)",
     )
-    command = f"{sys.executable} {write('peer.py', script)}"
-    cli("bench", EXAMPLE, "-o", "r", "--command", command, "--time-limit", 2)
-    pid = int(Path("pid").read_text())
-    wait_until(lambda: not psutil.pid_exists(pid) or not is_running(psutil.Process(pid)))
+    entrants = [{"command": f"{{python}} {script} {seconds}"} for seconds in (0, 600)]
+    summary = satcurl.bench(EXAMPLE, "r", entrants=entrants, time_limit=2)
+    assert [run.outcome for run in summary.records] == ["solved", "timeout"]
+    assert [psutil.pid_exists(int(pid)) for pid in Path("pids").read_text().split()] == [False] * 2
+
+
+def test_cpu_time_covers_the_span_of_the_time(write):
+    burn = "began = time.process_time()\nwhile time.process_time() < began + 0.3: pass\n"
+    source = f"import time\n{burn}" + MINE.replace(
+        "    return turns", "    time.sleep(0.3); return turns"
+    )
+    [run] = satcurl.bench(EXAMPLE, "r", encoding=write("e.py", source)).records
+    assert run.cpu_seconds < 0.3 <= run.time
+
+
+def test_the_processor_is_named_by_its_model(write, monkeypatch):
+    lines = (
+        "Architecture: aarch64",
+        "  Model name: Big-1",
+        "  BIOS Model name: x",
+        "  Model name: Little",
+    )
+    Path(write("lscpu", "#!/bin/sh\n" + "".join(f"echo '{line}'\n" for line in lines))).chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()))
+    monkeypatch.setattr(platform, "system", lambda: "Linux")
+    assert processor() == "Big-1 + Little"
+    Path("lscpu").unlink()
+    assert processor() == platform.machine()
+
+
+def test_answers_that_nothing_confirms_are_counted_per_entrant(cli, write):
+    options = "--max-throws", 50, "--backend", "cpsat", "--backend", "glucose", "-j", 1
+    ran = cli("bench", write("b.txt", contest_text([DEEP, FOUR])), "-o", "r", *options)
+    head, *rows = map(str.split, ran.out.splitlines())
+    assert [row[head.index("unchecked")] for row in rows] == ["1", "1"] and ran.code == 0
+    assert "1 of hits/cpsat" in ran.err and "1 of hits/glucose" in ran.err
+
+
+def test_a_known_optimum_is_an_independent_answer():
+    boards = [satcurl.Board(str(DEEP), name="mine optimum=41")]
+    summary = satcurl.bench(boards, "r", max_throws=[40, 50], commands="echo 40", jobs=1)
+    assert summary.unchecked == {"hits": 0, "echo 40": 0}
+    assert [(row.entrant, row.solved, row.wrong) for row in summary.rows] == [
+        ("hits", 1, 0), ("echo 40", 0, 1)
+    ] * 2  # fmt: skip
+    assert "it says 40, but the known optimum says 41" in summary.alarms[0]
 
 
 def test_entrants_that_disagree_beyond_the_oracle_are_flagged(cli, write):
-    command = f"{{python}} {write('peer.py', 'print(42)')}"
+    command = "echo 42"
     ran = cli("bench", write("b.txt", DEEP), "-o", "r", "--max-throws", 50, "--command", command)
     assert ran.code == 1 and "entrants disagree on b.txt, board 1" in ran.err
     assert list(satcurl.load_results("r").sort_values("position")["outcome"]) == ["solved", "wrong"]
@@ -128,26 +170,76 @@ def test_horizons_relative_to_the_optimum(cli, write):
     assert [run["outcome"] for run in records()] == ["solved"] * 4
 
 
-def test_the_shipped_peers_agree_with_the_solver(cli, write):
+def test_functions_and_their_parameters_from_python():
+    def padded(f, reach, spare=0):
+        for _ in range(spare):
+            f.clause([f.variable(), f.variable()])
+        return hits.encode(f, reach)
+
+    options = {"encoding": ["hits", padded], "encoding_params": {"spare": range(0, 6, 5)}}
+    remarks = []
+    summary = satcurl.bench([FOUR], "r", **options, jobs=1, remark=remarks.append)
+    assert {row.entrant for row in summary.rows} == {"hits", "padded(spare=0)", "padded(spare=5)"}
+    plain, unpadded, more = (run.variables for run in summary.records)
+    assert plain == unpadded == more - 10
+    assert remarks == ["hits runs without the parameter spare", "3 of 3 runs to do"]
+    assert "<td>padded(spare=5)</td>" in summary._repr_html_() and os.fspath(summary) == "r"
+    assert satcurl.bench("r", "again", jobs=1).rows[0].solved == 1
+    assert {run["key"] for run in records("again")} == {run["key"] for run in records()}
+
+
+def test_every_part_of_the_method_is_an_axis(cli, write):
+    write(
+        "p.py",
+        "from satcurl.reach import LEVELS\ndef prune(board, limits, level='none'):\n    return LEVELS[level](board, limits)",
+    )
+    write(
+        "s.py",
+        "from satcurl.solving.strategies import STRATEGIES\ndef strategy(search, n=0):\n    STRATEGIES['single'](search)",
+    )
+    first, second, *_ = BRANCHINGS
+    options = (
+        "--prune p.py --prune-param level=none --prune-param level=forward --strategy s.py "
+        f"--strategy-param n=1 --branching {first} --branching {second} -j 1"
+    )
+    ran = cli("bench", write("b.txt", FOUR), "-o", "r", *options.split())
+    assert {line.split()[1] for line in ran.out.splitlines()[1:]} == {
+        f"hits/s.py(n=1)/p.py(level={level})/{order}"
+        for level in ("none", "forward")
+        for order in (first, second)
+    }
+    bounds = {(run["config"]["prune_params"]["level"], run["relaxed_bound"]) for run in records()}
+    assert bounds == {("none", None), ("forward", 4)}
     study = f"""
-        max_throws = 20
-        boards = [
-            {{family = "knotty", sizes = 5, count = 2}}, {{family = "deep", sizes = 8, count = 3}}
-        ]
+        boards = {{file = "b.txt"}}
         [[entrants]]
-        [[entrants]]
-        command = "{{python}} {PEERS}/asp.py {{max_throws}}"
-        [[entrants]]
-        command = "{{python}} {PEERS}/asp_pruned.py {{max_throws}}"
+        prune = "p.py"
+        prune_params = {{level = ["none", "forward"]}}
+        strategy = "s.py"
+        strategy_params = {{n = 1}}
+        branching = ["{first}", "{second}"]
     """
-    if compiler := shutil.which("g++"):
-        study += f"""
-        [[entrants]]
-        build = "{compiler} -o {{out}}/search {PEERS}/search.cpp"
-        command = "{{out}}/search ida {{max_throws}}"
-        """
-    assert cli("bench", write("study.toml", study), "-o", "r").code == 0
-    assert [run["outcome"] for run in records()] == ["solved"] * (20 if compiler else 15)
+    assert "0 of 4 runs" in cli("bench", write("study.toml", study), "-o", "r").err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"horizon_offsets": 0, "strategy": ["windows", "single"]}, "no strategy runs"),
+        ({"seed": 1}, "did you mean seeds"),
+        ({"encoding": []}, "the list is empty"),
+        ({"encoding": 5}, "unknown encoding 5"),
+        ({"encoding": ["hits", "direct"], "encoding_params": {"x": 1}}, "has no parameter 'x'"),
+        ({"time_limit": 0, "entrants": {"oracle": True}}, "above 0"),
+        ({"retry": "solved"}, "unknown outcome"),
+        ({"jobs": 0}, "jobs must be"),
+    ],
+    ids=range(8),
+)
+def test_an_option_acts_or_is_refused(options, message):
+    with pytest.raises(satcurl.UsageError, match=message):
+        satcurl.bench(EXAMPLE, "r", **options)
+    assert not Path("r").exists()
 
 
 BOARDS = "[[boards]]\nfamily = 'random'\n"

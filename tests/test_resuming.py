@@ -3,12 +3,16 @@
 import resource
 import shutil
 import signal
+from collections import Counter
 from pathlib import Path
 
+import msgspec
 import psutil
 import pytest
 
 import satcurl
+from satcurl.experiments.results import read_results
+from satcurl.families.sweep import Sweep
 from satcurl.puzzle.writing import contest_text
 from support import DATA, EXAMPLE, GATED, is_running, records, row_boards, start, wait_until
 
@@ -68,12 +72,34 @@ def test_after_a_full_disk(bench, cli):
     assert_resumes(cli, bench)
 
 
-def test_a_damaged_line_is_named_and_nothing_is_changed(cli):
-    cli("bench", EXAMPLE, "-o", "r")
-    RUNS.write_text(damaged := "{oops\n" + RUNS.read_text())
-    ran = cli("bench", EXAMPLE, "-o", "r", "--oracle")
-    assert ran.code == 2 and "line 1: this is not a record" in ran.err
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("{", "{oops", "not JSON"),
+        ('"outcome"', '"outcom"', "`outcome`"),
+        ('"throws": 6', '"throws": "6"', "$.throws"),
+        ('"time_limit"', '"limit"', "`time_limit`"),
+        ('"time": 0.000119', '"time": null', "`time`"),
+        ('"board_hash": "', '"board_hash": "../', "$.board_hash"),
+        ('"format": 1', '"format": 3', "upgrade satcurl"),
+    ],
+)
+def test_a_damaged_line_is_named_and_nothing_is_changed(old, new, message, cli):
+    shutil.copytree(DATA / "results-v1", "r")
+    RUNS.write_text(damaged := RUNS.read_text().replace(old, new, 1))
+    ran = cli("bench", EXAMPLE, "-o", "r")
+    assert ran.code == 2 and "runs.jsonl, line 1: " in ran.err and message in ran.err
     assert RUNS.read_text() == damaged
+
+
+def test_boards_are_generated_once(write, monkeypatch):
+    study = write(
+        "s.toml",
+        "boards = {family = 'relay', sizes = 1, room = 3, count = 2}\nentrants = {oracle = true}",
+    )
+    first = satcurl.bench(study, "r", jobs=1).records
+    monkeypatch.setattr(Sweep, "__iter__", None)
+    assert satcurl.bench(study, "r").records == first and all(run.known_optimum for run in first)
 
 
 def test_only_new_work_runs_and_unlike_results_stay_apart(bench, cli, write):
@@ -98,13 +124,18 @@ def test_failed_runs_are_done_again_on_request(cli, write):
 
 
 def test_stored_results_of_format_1_open_whole(cli):
-    shutil.copytree(DATA / "results-v1", "r")
-    runs = satcurl.load_results("r")
-    assert sorted(zip(runs["label"], runs["outcome"], runs["throws"].fillna(-1))) == [
-        ("fails", "crash", -1), ("hits/cpsat", "solved", 6), ("hits/glucose", "solved", 6),
-        ("oracle", "solved", 6),
-    ]  # fmt: skip
-    assert cli("bench", EXAMPLE, "-o", "r", "--encoding", "direct").code == 0
-    assert len(satcurl.load_results("r")) == 5
-    RUNS.write_text(RUNS.read_text().replace('"format": 1', '"format": 3'))
-    assert "upgrade satcurl" in cli("report", "r").err
+    shutil.copytree(DATA / "results-v1-study", "r")
+    before, old = RUNS.read_bytes(), read_results("r")
+    for stored, record in zip(records(), old.records, strict=True):
+        opened = msgspec.to_builtins(record)
+        assert stored.pop("config").items() <= opened["config"].items()
+        assert stored.items() <= opened.items()
+    assert Counter((old.labels[r.entrant], old.judgement(r).verdict) for r in old.records) == {
+        ("hits", "checked"): 4, ("wrong_when_long.py", "checked"): 4, ("oracle", "checked"): 4,
+        ("guess", "wrong"): 4, ("hangs", None): 4, ("hits/num_workers=1", "checked"): 3,
+    }  # fmt: skip
+    assert "keeps no study" in cli("bench", "r", "-o", "new").err
+    ran = cli("bench", EXAMPLE, "-o", "r", "--param", "num_workers=1", "--horizon-offset", 0)
+    assert ran.code == 0 and ran.err.count("1 of 1 runs to do") == 2
+    assert RUNS.read_bytes().startswith(before)
+    assert satcurl.load_results("r")["label"].nunique() == len(old.labels) + 1

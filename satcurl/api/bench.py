@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 
-from satcurl.api.common import Boards, PathLike, api_function, as_board, as_path, whole_number
+from satcurl.api.common import (
+    Boards,
+    PathLike,
+    api_function,
+    as_board,
+    as_path,
+    is_path,
+    whole_number,
+)
 from satcurl.errors import InputError, UsageError, check_name
 from satcurl.experiments.archive import kept_studies
 from satcurl.experiments.axes import as_list
@@ -82,10 +90,10 @@ def _studies(
 ) -> list[Study]:
     one = isinstance(source, Board | str | os.PathLike) or not isinstance(source, Iterable)
     items: list[Any] = [source] if one else list(source)  # type: ignore[arg-type]
-    files = list(dict.fromkeys(os.fsdecode(item) for item in items if _names_a_file(item)))
+    files = list(dict.fromkeys(os.fsdecode(item) for item in items if is_path(item)))
     if not (whole := [f for f in files if Path(f).is_dir() or f.lower().endswith(".toml")]):
         board_sets = [BoardSet(read(file), file) for file in files]
-        if boards := [as_board(item) for item in items if not _names_a_file(item)]:
+        if boards := [as_board(item) for item in items if not is_path(item)]:
             board_sets.append(BoardSet(boards, "boards"))
         if not board_sets:
             raise InputError("there are no boards to run on")
@@ -97,9 +105,3 @@ def _studies(
     if (path := Path(whole[0])).is_dir():
         return kept_studies(path, remark)
     return [read_study(path)]
-
-
-def _names_a_file(item: object) -> bool:
-    """A board as text has a start and a goal, which a mistyped file name hardly has."""
-    drawn = isinstance(item, str) and ("\n" in item or not item.strip(" .#SG"))
-    return isinstance(item, str | os.PathLike) and not drawn

@@ -6,6 +6,7 @@ answer is wrong or entrants disagree; timeouts and crashes are results."""
 
 import argparse
 import sys
+from pathlib import Path
 from typing import Any
 
 from satcurl.cli import options
@@ -65,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
                 bar.total += total
 
         summary = bench(
-            args.files,
+            list(map(Path, args.files)),
             args.output,
             retry=args.retry or args.retry is not None,
             jobs=args.jobs,

@@ -5,6 +5,7 @@
 """
 
 import json
+import shutil
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -81,8 +82,10 @@ def _keep_code(folder: Path, entrant: Entrant) -> Entrant:
     if entrant.program:
         for original, copy in _program_copies(folder, entrant.program).items():
             if not copy.exists():
-                keep(copy, Path(original).read_bytes())
-                copy.chmod(copy.stat().st_mode | Path(original).stat().st_mode & 0o111)
+                draft = copy.with_name(f"{copy.name}.part")
+                keep(draft, Path(original).read_bytes())
+                shutil.copymode(original, draft)
+                draft.replace(copy)
     plugins = {option: _keep_modules(folder, packed) for option, packed in entrant.plugins.items()}
     return replace(entrant, plugins=plugins)
 
@@ -120,7 +123,8 @@ def _copies(files: Iterable[str], contents: Iterable[str]) -> dict[str, Path]:
     """Where the folder keeps each of these files. They stay in their places among each other."""
     if not (files := list(files)):
         return {}
-    inside = [Path(file).relative_to(common_folder(files)) for file in files]
+    root = common_folder(files)
+    inside = [Path(file).relative_to(root) for file in files]
     home = Path(CODE, digest(sorted(zip(map(str, inside), contents))))
     return {file: home / path for file, path in zip(files, inside)}
 

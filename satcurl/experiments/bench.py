@@ -46,16 +46,17 @@ class Bench:
         own_code.cache_clear()  # runs import satcurl afresh, so they see any edit since last time
         for text in dict.fromkeys(text for study in studies for text in study.remarks):
             self.remark(text)
-        address = self.scheduler
+        address, records = self.scheduler, dict[str, Record]()
         with (
             cluster_runner(address, self.remark) if address else local_runner(self.jobs) as runner,
             sole_writer(self.folder),
             Log(self.folder / RUNS) as log,
         ):
-            studies = list(map(self._prepared, studies))
-            runs = [run for study in studies for run in study.runs(self._optima(study, runner))]
-            records = self._complete(runs, log, runner)
-        return Summary(Results(self.folder, log.records.values()), records)
+            # One after the other, as their builds may write to the same place.
+            for study in map(self._prepared, studies):
+                runs = study.runs(self._optima(study, runner))
+                records |= {record.key: record for record in self._complete(runs, log, runner)}
+        return Summary(Results(self.folder, log.records.values()), list(records.values()))
 
     def _prepared(self, study: Study) -> Study:
         """With its boards generated, its programs built and surveyed, and all of it stored."""
@@ -64,11 +65,18 @@ class Bench:
             build(words, self.folder.resolve())
         study = replace(
             study,
-            entrants=list(map(_surveyed, study.entrants)),
+            entrants=list(map(self._surveyed, study.entrants)),
             board_sets=list(map(self._with_boards, study.board_sets)),
         )
         keep_study(self.folder, study)
         return study
+
+    def _surveyed(self, entrant: Entrant) -> Entrant:
+        program = entrant.program and entrant.program.surveyed()
+        if program and program.measured_as not in (None, program.digest()):
+            name = entrant.name or entrant.options["solver_command"] or program.words[0]
+            self.remark(f"{name} now uses other files than were measured, so it is a new entrant")
+        return structs.replace(entrant, program=program)
 
     def _with_boards(self, board_set: BoardSet) -> BoardSet:
         if not isinstance(board_set.boards, Sweep):
@@ -144,10 +152,6 @@ class Bench:
         for run in runs:
             fields = run.fields() | {"board_bound": bounds[run.instance.key]}
             yield Job(fields, run.entrant, boards[run.instance.key], folder)
-
-
-def _surveyed(entrant: Entrant) -> Entrant:
-    return structs.replace(entrant, program=entrant.program and entrant.program.surveyed())
 
 
 def _board_bound(instance: Instance) -> int | None:

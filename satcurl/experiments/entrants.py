@@ -1,5 +1,6 @@
 """Who takes part: solver configurations, the oracle and outside commands."""
 
+import json
 import shlex
 import sys
 from collections.abc import Mapping
@@ -85,6 +86,7 @@ def solver_entrant(
     if program is None and BACKENDS[config.backend].command:
         program = Program(words=[DEFAULT_COMMAND])
     described = {k: v for k, v in config.describe().items() if k not in _OF_THE_RUN} | dict(names)
+    described = json.loads(json.dumps(described, default=str))
     plugins = config.plugins
     packed = {key: plugin.pack() | {"name": described[key]} for key, plugin in plugins.items()}
     return Entrant(

@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -29,6 +29,7 @@ class Program(Struct, kw_only=True):
     build: list[str] = []
     also_reads: list[str] = []
     python_path: list[str] = []
+    measured_as: str | None = None  # in a rerun, the digest that it had the first time
 
     # Hashes by absolute path: of the user's files, which a results folder keeps, and of the
     # programs that are installed on the machine.
@@ -38,23 +39,19 @@ class Program(Struct, kw_only=True):
     uses_satcurl: bool = False
 
     def surveyed(self) -> Self:
-        named = dict(self._named_files())
-        programs = {
-            scripts.absolute(found)
-            for words in (self.words, self.build)
-            if words and (found := shutil.which(words[0]))
-        }
-        installed = (programs - set(named.values())) | set(filter(_is_installed, named.values()))
-        python_path = list(map(Path, self.python_path))
-        own = scripts.with_what_they_use(set(named.values()) - installed, python_path)
-        installed |= set(filter(_is_installed, own))
-        relative = any(not Path(name).is_absolute() for name in named)
+        names = list(self._file_names())
+        on_path = [shutil.which(words[0]) for words in (self.words, self.build) if words]
+        named = set(map(scripts.absolute, [*names, *filter(None, on_path)]))
+        found = named | scripts.with_what_they_use(
+            filterfalse(_is_installed, named), list(map(Path, self.python_path))
+        )
+        relative = not all(Path(name).is_absolute() for name in names)
         return replace(
             self,
-            files=_hashes(own - installed),
-            installed=_hashes(installed),
+            files=_hashes(filterfalse(_is_installed, found)),
+            installed=_hashes(filter(_is_installed, found)),
             cwd=str(Path.cwd()) if relative else None,
-            uses_satcurl=scripts.names_satcurl(self.words, own | installed),
+            uses_satcurl=scripts.names_satcurl(self.words, found),
         )
 
     def digest(self) -> str:
@@ -94,19 +91,24 @@ class Program(Struct, kw_only=True):
                     return word.removesuffix(name) + str(place)
             return word
 
+        def all_moved(words: list[str]) -> list[str]:
+            on_path = [str(place) for path, place in places.items() if path.name in words[:1]]
+            return [*(on_path[:1] or map(moved, words[:1])), *map(moved, words[1:])]
+
         python_path = [str(f) for f in folders.values() if not (f / "__init__.py").exists()]
         return type(self)(
-            words=list(map(moved, self.words)),
-            build=list(map(moved, self.build)),
+            words=all_moved(self.words),
+            build=all_moved(self.build),
             also_reads=list(map(moved, self.also_reads)),
             python_path=self.python_path if intact else python_path,
+            measured_as=self.digest(),
         )
 
     def environment(self) -> dict[str, str]:
         folders = [*self.python_path, *filter(None, [os.environ.get("PYTHONPATH")])]
         return {"PYTHONPATH": os.pathsep.join(folders)} if self.python_path else {}
 
-    def _named_files(self) -> Iterator[tuple[str, Path]]:
+    def _file_names(self) -> Iterator[str]:
         for words in (self.words, self.build):
             # A program without a slash is looked for on PATH, and never in the working folder.
             arguments = words if words and "/" in words[0] else words[1:]
@@ -115,9 +117,7 @@ class Program(Struct, kw_only=True):
                 if flag == "-m":
                     stem = module.replace(".", "/")
                     names += [f"{stem}.py", f"{stem}/__main__.py", f"{stem}/__init__.py"]
-            for name in [*names, *self.also_reads]:
-                if scripts.is_file(Path(name)):
-                    yield name, scripts.absolute(name)
+            yield from (name for name in [*names, *self.also_reads] if scripts.is_file(Path(name)))
 
 
 def program_of(

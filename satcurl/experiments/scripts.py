@@ -22,12 +22,13 @@ _COMMENT = re.compile(r"^\s*(#(?!\s*include)|//|%).*", re.MULTILINE)
 
 
 def is_code(path: Path) -> bool:
-    return path.suffix.lower() in CODE_SUFFIXES or os.access(path, os.X_OK)
+    suffix = path.suffix.lower()
+    return suffix in CODE_SUFFIXES or (suffix in ("", ".out") and os.access(path, os.X_OK))
 
 
 def is_file(path: Path) -> bool:
     """Any word may be tried as a path, also one that is too long to be one."""
-    return os.path.isfile(path)  # noqa: PTH113
+    return os.path.isfile(path) and not path.is_relative_to("/dev")  # noqa: PTH113
 
 
 def with_what_they_use(files: Iterable[Path], python_path: Sequence[Path]) -> set[Path]:

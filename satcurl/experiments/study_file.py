@@ -19,6 +19,7 @@ from satcurl.experiments.schema import checked_keys, validated
 from satcurl.experiments.study import BoardSet, Study
 from satcurl.families.sweep import Sweep
 from satcurl.puzzle.reading import read
+from satcurl.runtime.files import note_input
 from satcurl.solving.config import Config
 
 Made = TypeVar("Made")
@@ -26,6 +27,7 @@ Table = Mapping[str, Any]
 
 
 def read_study(path: Path) -> Study:
+    note_input(path)
     content = path.read_bytes()
     try:
         document = tomllib.loads(webencodings.decode(content, "utf-8")[0])
