@@ -60,12 +60,13 @@ def check_board(text):
     "page", [page for page in PAGES if "```" in page.read_text()], ids=lambda page: page.name
 )
 def test_the_blocks_of_a_page_run(page):
-    names, blocks = {}, BLOCK.findall(page.read_text())
+    names, blocks = {"__name__": "__main__"}, BLOCK.findall(page.read_text())
     assert 2 * len(blocks) == page.read_text().count("```")
     runners = {
         "sh": shell,
         "console": run_console,
         "pycon": lambda text: run_pycon(text, names),
+        "python": lambda text: exec(compile(text, "<cell>", "exec"), names),
         "board": check_board,
     }
     for directive, argument, language, text in blocks:
@@ -114,7 +115,7 @@ def test_the_examples_in_help_run(cli, commands):
 
 
 def test_the_quick_study_is_valid():
-    study = read_study(Path("examples/quick.toml"), Path("results"))
+    study = read_study(Path("examples/quick.toml"))
     assert len(study.entrants) == 7
 
 

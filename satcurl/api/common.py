@@ -91,6 +91,12 @@ def whole_number(value: object, what: str, least: int = 0) -> int:
     return int(value)
 
 
+def as_list(values: Any) -> list[Any]:
+    """One value, or several, as a list."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return list(values) if several else [values]
+
+
 def as_board(board: BoardLike | PathLike) -> Board:
     """A board, anything that `Board` takes, or the path of a file with one board."""
     if not is_path(board):

@@ -12,6 +12,7 @@ from satcurl.api.common import (
     api_function,
     as_board,
     as_boards,
+    as_path,
     make_config,
     system_errors,
     whole_number,
@@ -69,7 +70,7 @@ def load_results(folder: PathLike) -> "pandas.DataFrame":
     """The runs in a folder that `satcurl bench` wrote, one row each."""
     from satcurl.reporting.data import Results
 
-    return Results(folder).runs
+    return Results(as_path(folder, "folder")).runs
 
 
 def _relayed(results: Iterator[Result]) -> Iterator[Result]:
