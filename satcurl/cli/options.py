@@ -1,7 +1,6 @@
 """The options that several commands share, declared once."""
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -168,10 +167,6 @@ def add_jobs(parser: argparse.ArgumentParser, default: int | None, what: str) ->
     parser.add_argument(
         "-j", "--jobs", type=whole_number(1), default=default, metavar="N", help=what
     )
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def remark(text: str) -> None:

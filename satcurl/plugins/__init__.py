@@ -21,11 +21,5 @@ __all__ = [
 Encoding = Plugin
 
 
-def from_source(name: str, source: bytes) -> Plugin:
-    import json
-
-    return load_encoding(unpack(json.loads(source)))
-
-
 def encoding_failure(name: str, file: str, error: BaseException) -> Exception:
     return load_encoding(name)._failure(error)

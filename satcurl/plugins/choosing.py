@@ -56,8 +56,6 @@ Choice = str | os.PathLike[str] | Callable[..., Any] | Chosen
 
 
 def choose(kind: Kind, choice: Choice) -> Chosen:
-    if hasattr(choice, "choice") and hasattr(choice, "running"):  # until its callers have moved
-        choice = choice.choice
     if isinstance(choice, Chosen):
         return choice
     if isinstance(choice, os.PathLike):
