@@ -16,7 +16,10 @@ LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.
 
 
 @pytest.fixture
-def cluster():
+def cluster(monkeypatch):
+    """The address, the scheduler, and a way to start a worker."""
+    # Dask gives up on a job after one dead worker here, where by default it takes four.
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
     with contextlib.ExitStack() as stack:
 
         def dask(folder, *arguments):
@@ -32,24 +35,26 @@ def cluster():
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         options = "worker", address, "--nthreads", "1", "--no-nanny"
-        yield address, scheduler, [dask(folder, *options) for folder in ("w1", "w2")]
+        yield address, scheduler, lambda folder: dask(folder, *options)
 
 
 @pytest.fixture
 def bench(cluster, write):
-    """Running, with both workers held up in the middle of a run."""
+    """Started on a cluster that has no workers yet."""
     boards, encoding = write("b.txt", contest_text(row_boards(12))), write("gated.py", GATED)
     arguments = "bench", boards, "-o", "r", "--encoding", encoding, "--scheduler", cluster[0]
     with start(*arguments) as process:
         try:
-            wait_until(lambda: len(list(Path().glob("w?/waiting-*"))) == 2)
             yield process
         finally:
             process.kill()
 
 
-def test_a_study_outlives_a_worker(cluster, bench, cli):
-    doomed = cluster[2][0]
+def test_a_study_waits_for_workers_and_outlives_one(cluster, bench, cli):
+    assert any("waiting for workers" in line for line in bench.stderr)
+    doomed = cluster[2]("w1")
+    cluster[2]("w2")
+    wait_until(lambda: len(list(Path().glob("w?/waiting-*"))) == 2)
     its_run = psutil.Process(doomed.pid).children(recursive=True)
     doomed.kill()
     Path("w2/open").touch()
@@ -63,10 +68,22 @@ def test_a_study_outlives_a_worker(cluster, bench, cli):
 
 
 def test_a_lost_scheduler_is_no_result(cluster, bench):
+    cluster[2]("w1")
+    wait_until(lambda: list(Path().glob("w1/waiting-*")))
     cluster[1].terminate()
     assert "The results so far are safe" in bench.communicate(timeout=90)[1]
     assert bench.returncode == 3
     assert {run["outcome"] for run in records()} <= {"solved"}
+
+
+def test_a_lost_launcher_is_no_result(write):
+    boards, encoding = write("b.txt", contest_text(row_boards(9))), write("gated.py", GATED)
+    with start("bench", boards, "-o", "r", "--encoding", encoding, "--jobs", 1) as process:
+        wait_until(lambda: list(Path().glob("waiting-*")))
+        psutil.Process(process.pid).children()[0].kill()
+        Path("open").touch()
+        process.communicate()
+    assert (process.returncode, [run["outcome"] for run in records()]) == (0, ["solved"] * 9)
 
 
 def test_an_address_that_is_none(cli):
