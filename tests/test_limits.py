@@ -1,5 +1,6 @@
 """A limit or a crash leaves a board undecided. It never reads as -1."""
 
+import contextlib
 import json
 import os
 import pty
@@ -25,6 +26,16 @@ PLUGINS = {
 }
 HANG = "sum(__import__('itertools').count())"
 EAT = f"held = [b'x' * 10**7 for _ in range(60)]; {HANG}"
+
+
+@contextlib.contextmanager
+def running(*arguments, **options):
+    """Killed at the end, or a test that fails or times out would wait for it."""
+    with start(*arguments, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def endless(backend, pigeons):
@@ -68,7 +79,7 @@ def test_what_an_encoding_prints_goes_to_standard_error(options, write):
         "    if reach.board.width > 5", "    print('python'), os.write(1, b'c\\n')\n    if False"
     )
     arguments = write("b.txt", QUICK_THEN_ENDLESS), "--encoding", write("e.py", source), *options
-    with start("solve", *arguments) as process:
+    with running("solve", *arguments) as process:
         out, err = process.communicate()
     assert (out, set(err.split())) == ("1\n6\n", {"loaded", "python", "c"})
 
@@ -145,7 +156,7 @@ def test_a_solver_that_outgrows_the_memory_is_stopped(write):
 
 
 def test_a_solver_process_that_dies_has_proved_nothing(pigeons):
-    with start("solve", EXAMPLE, *endless("cadical", pigeons)) as process:
+    with running("solve", EXAMPLE, *endless("cadical", pigeons)) as process:
         wait_until(lambda: len(psutil.Process(process.pid).children(recursive=True)) == 2)
         psutil.Process(process.pid).children(recursive=True)[-1].kill()
         assert process.communicate()[0] == "?\n"
@@ -158,7 +169,7 @@ def test_a_solver_process_that_dies_has_proved_nothing(pigeons):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_ctrl_c_keeps_the_answers_and_no_process_is_left(how, backend, jobs, pigeons, write):
     arguments = write("boards.txt", QUICK_THEN_ENDLESS), "--jobs", jobs, *endless(backend, pigeons)
-    with start("solve", *arguments, start_new_session=True) as process:
+    with running("solve", *arguments, start_new_session=True) as process:
         assert process.stdout.readline() == "1\n"
         watched = psutil.Process(process.pid)
         wait_until(lambda: watched.children() or watched.num_threads() > 1)
@@ -181,11 +192,12 @@ def test_an_external_solver_and_its_files_go_with_satcurl(command, how, tmp_path
     (scratch := tmp_path / "tmp").mkdir()
     arguments = EXAMPLE, *endless("external", None), *(["-o", "r"] if command == "bench" else [])
     environment = {**os.environ, "TMPDIR": str(scratch)}
-    with start(command, *arguments, env=environment, start_new_session=True) as process:
+    with running(command, *arguments, env=environment, start_new_session=True) as process:
         solvers = list(map(psutil.Process, sleepers()))
         everyone = psutil.Process(process.pid).children(recursive=True)
         assert list(scratch.glob("*/formula.cnf"))
         os.killpg(process.pid, how)
+        process.wait()
     wait_until(lambda: not any(map(is_running, solvers + everyone)))
     assert list(scratch.iterdir()) == []
 
@@ -216,7 +228,7 @@ def test_output_that_is_cut_short_is_an_error(unbuffered):
 def test_a_closed_pipe_is_quiet():
     reader, writer = os.pipe()
     os.close(reader)
-    with start("solve", EXAMPLE, stdout=writer) as process:
+    with running("solve", EXAMPLE, stdout=writer) as process:
         os.close(writer)
         assert process.communicate()[1] == ""
     assert process.returncode == 141
@@ -227,12 +239,11 @@ def test_long_work_shows_a_progress_bar_on_a_terminal(pigeons):
 
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    arguments = "solve", EXAMPLE, "--encoding", pigeons
-    with start(*arguments, stderr=terminal, stdout=subprocess.DEVNULL) as process:
+    arguments = "solve", EXAMPLE, EXAMPLE, "--encoding", pigeons
+    with running(*arguments, stderr=terminal, stdout=subprocess.DEVNULL):
         os.close(terminal)
         shown = b""
-        while b"0/1" not in shown:
+        while b"0/2" not in shown:
             shown += os.read(screen, 1000)
-        process.kill()
     os.close(screen)
     assert b"board" in shown
