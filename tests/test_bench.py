@@ -191,11 +191,13 @@ def test_functions_and_their_parameters_from_python():
 def test_every_part_of_the_method_is_an_axis(cli, write):
     write(
         "p.py",
-        "from satcurl.reach import LEVELS\ndef prune(board, limits, level='none'):\n    return LEVELS[level](board, limits)",
+        "from satcurl.reach import LEVELS\n"
+        "def prune(board, limits, level='none'):\n    return LEVELS[level](board, limits)",
     )
     write(
         "s.py",
-        "from satcurl.solving.strategies import STRATEGIES\ndef strategy(search, n=0):\n    STRATEGIES['single'](search)",
+        "from satcurl.solving.strategies import STRATEGIES\n"
+        "def strategy(search, n=0):\n    STRATEGIES['single'](search)",
     )
     first, second, *_ = BRANCHINGS
     options = (

@@ -20,7 +20,8 @@ FILES = {
     "lib/number.py": "FOUR = 4\n",
     "src/mine.py": ELSEWHERE + "import deep\nencode = deep.hits.encode\n",
     "src/peer.py": ELSEWHERE
-    + "import number\npathlib.Path(__file__).with_name('rules.lp').read_text()\nprint(number.FOUR)\n",
+    + "import number\n"
+    + "pathlib.Path(__file__).with_name('rules.lp').read_text()\nprint(number.FOUR)\n",
     "src/rules.lp": "",
     "src/solver.py": (DATA / "dimacs_solver.py").read_text(),
     "src/wrapper.sh": '#!/bin/sh\n. "$(dirname "$0")/answer.sh"\necho >> calls.log\n',
