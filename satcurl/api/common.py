@@ -51,9 +51,13 @@ def api_function(function: Callable[Arguments, Returned]) -> Callable[Arguments,
     @wraps(function)
     def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
         try:
-            signature.bind(*args, **kwargs)
+            given = signature.bind(*args, **kwargs).arguments
         except TypeError as error:
             raise UsageError(f"{function.__name__}(): {error}") from None
+        for name, value in given.items():
+            default = signature.parameters[name].default
+            if inspect.isfunction(default) and not callable(value):
+                raise UsageError(f"{name} must be a function, not {value!r}")
         with system_errors(), protecting_inputs():
             return function(*args, **kwargs)
 
