@@ -1,4 +1,4 @@
-"""Everything that an encoding needs. The built-in encodings use nothing else from satcurl."""
+"""Everything that an encoding or a pruning rule needs. The built-in encodings use nothing else."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -6,10 +6,14 @@ from typing import Any, NamedTuple
 from satcurl.formula.formula import FALSE, TRUE, Formula, Key, Literals
 from satcurl.puzzle.board import BRICK, DIRECTIONS, DOWN, GOAL, ICE, LEFT, OUTSIDE, RIGHT, UP, Board
 from satcurl.reach.facts import Approach, Reach, Step, Throw
+from satcurl.reach.levels import LEVELS
+from satcurl.reach.pruning import Pruning, Refinement
+from satcurl.runtime.limits import Limits
 
 __all__ = [
-    "BRICK", "DIRECTIONS", "DOWN", "FALSE", "GOAL", "ICE", "LEFT", "OUTSIDE", "RIGHT", "TRUE", "UP",
-    "Approach", "Board", "Formula", "Literals", "Reach", "Step", "Throw", "Timeline",
+    "BRICK", "DIRECTIONS", "DOWN", "FALSE", "GOAL", "ICE", "LEFT", "LEVELS", "OUTSIDE", "RIGHT",
+    "TRUE", "UP", "Approach", "Board", "Formula", "Limits", "Literals", "Pruning", "Reach",
+    "Refinement", "Step", "Throw", "Timeline",
     "break_bricks", "grouped", "settle", "timeline",
 ]  # fmt: skip
 

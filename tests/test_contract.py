@@ -1,5 +1,6 @@
 """One contract for every encoding on every back end; the other axes are covered pairwise."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import pytest
@@ -7,7 +8,6 @@ import pytest
 import satcurl
 from satcurl.backends import BACKENDS
 from satcurl.checking.checker import Checker
-from satcurl.checking.suites import Suite
 from satcurl.families.makers import every_board
 from satcurl.families.sweep import Sweep
 from satcurl.formula.cnf import AT_MOST_ONE
@@ -15,9 +15,13 @@ from satcurl.plugins import builtin_names, load_encoding
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.replay import replay
 from satcurl.reach.levels import LEVELS
-from satcurl.solving.config import Config
+from satcurl.solving.config import Config, backends_for
 from satcurl.solving.strategies import STRATEGIES
 from support import KNOTTY, RULES, board, random_boards
+
+
+def checker_for(config, levels):
+    return Checker(config, [replace(config, prune=level) for level in levels])
 
 
 def pairwise_configurations():
@@ -25,7 +29,7 @@ def pairwise_configurations():
     possible = [
         {"encoding": encoding, "backend": backend, "strategy": strategy, "prune": prune, "amo": amo}
         for encoding, strategy, prune in product(builtin_names(), STRATEGIES, LEVELS)
-        for backend in load_encoding(encoding).backends()
+        for backend in backends_for(load_encoding(encoding))
         for amo in ([None] if backend == "cpsat" else AT_MOST_ONE)
     ]
     pairs = [set(combinations(options.items(), 2)) for options in possible]
@@ -63,18 +67,18 @@ def test_the_contract(options, cases, dimacs_solver):
 
 @pytest.mark.parametrize("encoding", builtin_names())
 def test_optima_and_whole_plan_sets_on_every_tiny_board(encoding):
-    checker = Checker(Config(encoding=encoding), ["none", "mutex"])
+    checker = checker_for(Config(encoding=encoding), ["none", "mutex"])
     tiny = [each for size in [(4, 1), (1, 5), (2, 2), (3, 2)] for each in every_board(*size)]
     assert len(set(tiny)) == 48 + 160 + 48 + 480
     for each in tiny:
-        assert checker.mismatch(each, Suite("tiny", [], None, 5)) is None
+        assert checker.mismatch(each, None) is None
 
 
 @pytest.mark.parametrize("encoding", builtin_names())
 def test_optima_and_whole_plan_sets_on_random_boards(encoding):
-    checker = Checker(Config(encoding=encoding), list(LEVELS))
+    checker = checker_for(Config(encoding=encoding), LEVELS)
     for each in random_boards(50, seed=4, largest=6):
-        assert checker.mismatch(each, Suite("random", [], 8, 6)) is None
+        assert checker.mismatch(each, 8) is None
 
 
 @pytest.mark.parametrize("backend", [name for name in BACKENDS if name != "external"])
@@ -83,9 +87,9 @@ def test_solvers_go_on_in_the_background_after_the_first_try(backend, monkeypatc
     monkeypatch.setattr("satcurl.backends.cpsat.FIRST_TRY_CONFLICTS", 0)
     result = satcurl.solve(KNOTTY, None, backend=backend, strategy="descending", prune="forward")
     assert result.throws == 19
-    checker = Checker(Config(backend=backend), ["none"])
+    checker = checker_for(Config(backend=backend), ["none"])
     for each in random_boards(10, seed=5, largest=5):
-        assert checker.mismatch(each, Suite("random", [], 6, 6)) is None
+        assert checker.mismatch(each, 6) is None
 
 
 @pytest.mark.parametrize(("backend", "models"), [("cadical", 1), ("kissat", 3), ("cpsat", 3)])

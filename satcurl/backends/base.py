@@ -22,7 +22,6 @@ class Problem(NamedTuple):
 
     model: Formula | Any
     branching: list[int]  # literals to try in order; if empty, the solver chooses
-    wide: bool = False  # so many positions per step that the order is a poor guide
 
 
 class Answer(NamedTuple):

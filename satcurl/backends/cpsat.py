@@ -67,7 +67,7 @@ def prepare(settings: Settings) -> Backend:
         _check_ranges(ordered)
 
     def start(problem: Problem, limits: Limits) -> CpSatSession:
-        has_order = (problem.branching and not problem.wide) or _has_own_order(problem)
+        has_order = problem.branching or _has_own_order(problem)
         return CpSatSession(problem, limits, ordered if has_order else free)
 
     return start

@@ -1,4 +1,8 @@
-"""The oracle: plain depth-first search. It shares no logic with the encodings or the pruning."""
+"""The oracle: plain depth-first search. It shares no logic with the encodings or the pruning.
+
+It never searches a position twice. That is exact: each throw so far has broken one brick, so all
+ways to a position are equally long, and a second visit could only find what the first one did.
+"""
 
 import math
 import sys
@@ -7,7 +11,11 @@ from collections.abc import Callable
 from satcurl.puzzle.board import BRICK, GOAL, ICE, Board
 
 # The search stops to look at its budget and at the clock after this many positions.
-POSITIONS_PER_CHECK = 2000
+POSITIONS_PER_CHECK = 500
+# A slide over this many cells takes as long as a position, and counts as one.
+CELLS_PER_POSITION = 8
+# Beyond this many, positions are no longer remembered, which costs only time.
+MOST_REMEMBERED = 2_000_000
 
 
 class OutOfBudget(Exception):
@@ -25,22 +33,27 @@ def fewest_throws(
 
     Raises OutOfBudget after visiting about `budget` positions, and whatever `check` raises.
     """
-    grid = list(board.grid)
+    grid = bytearray(board.grid)
     offsets = board.offsets
     goal_row, goal_column = board.position(board.goal)
     in_line_with_goal = {board.cell(goal_row, column) for column in range(board.width)}
     in_line_with_goal |= {board.cell(row, goal_column) for row in range(board.height)}
-    limit = board.throw_limit(max_throws)
-    best = limit + 1
-    visited = 0
+    # With no limit the search still ends, when the stone has nothing left to hit.
+    best = too_many = math.inf if max_throws is None else max_throws + 1
+    # A position is one number: the stone's cell, and above it a bit for each broken brick.
+    first_bit = 1 << len(grid).bit_length()
+    bit_of: dict[int, int] = {}
+    seen: set[int] = set()
+    visited = next_check = 0
 
-    def search(stone: int, throw: int) -> None:
-        nonlocal best, visited
+    def search(stone: int, broken: int, throw: int) -> None:
+        nonlocal best, visited, next_check
         visited += 1
-        if visited % POSITIONS_PER_CHECK == 0:
+        if visited > next_check:
+            next_check = visited + POSITIONS_PER_CHECK
             check()
             if visited >= budget:
-                raise OutOfBudget(best if best <= limit else None)
+                raise OutOfBudget(int(best) if best < too_many else None)
         for offset in offsets:
             ahead = stone + offset
             if grid[ahead] == BRICK:
@@ -52,15 +65,23 @@ def fewest_throws(
             elif grid[ahead] == BRICK:
                 # From outside the goal's row and column, a win takes at least two more throws.
                 stop = ahead - offset
-                if throw + (1 if stop in in_line_with_goal else 2) < best:
+                if throw + (1 if stop in in_line_with_goal else 2) >= best:
+                    continue
+                if ahead not in bit_of:
+                    bit_of[ahead] = first_bit << len(bit_of)
+                after = broken | bit_of[ahead]
+                if (position := after | stop) not in seen:
+                    if visited < MOST_REMEMBERED:
+                        seen.add(position)
+                    visited += (stop - stone) // offset // CELLS_PER_POSITION
                     grid[ahead] = ICE
-                    search(stop, throw + 1)
+                    search(stop, after, throw + 1)
                     grid[ahead] = BRICK
 
-    if limit > 0:
-        allow_depth(limit)
-        search(board.start, 1)
-    return best if best <= limit else None
+    if too_many > 1:
+        allow_depth(int(min(too_many, len(grid))))
+        search(board.start, 0, 1)
+    return int(best) if best < too_many else None
 
 
 def allow_depth(throws: int) -> None:

@@ -4,9 +4,7 @@ Nothing here searches over game states. Each level tracks single facts or pairs 
 polynomial in the board and the horizon, and only ever rules out what no winning plan does.
 """
 
-from satcurl.reach.levels import LEVELS
+from satcurl.reach.levels import DEFAULT_LEVEL, LEVELS
 from satcurl.reach.pruning import Pruning
-
-DEFAULT_LEVEL = "mutex"
 
 __all__ = ["DEFAULT_LEVEL", "LEVELS", "Pruning"]

@@ -8,7 +8,8 @@ from satcurl.runtime.limits import Limits
 
 # An obstacle (a brick, the goal or the outside) and the direction in which the stone meets it.
 Approach = tuple[int, int]
-BYTES_PER_THROW = 400
+# No encoding states a fact with fewer literals.
+LITERALS_PER_FACT = 7
 
 
 class Ahead(dict[int, int]):
@@ -30,6 +31,11 @@ def lines_of_sight(board: Board) -> list[Ahead]:
     return [Ahead(board.grid, offset) for offset in board.offsets]
 
 
+def check_facts(count: int, limits: Limits) -> None:
+    """Refuse at once so many facts that their model cannot fit."""
+    limits.check_size(count * LITERALS_PER_FACT, "the model")
+
+
 class Step(NamedTuple):
     """What throw number `t + 1` may do. What is not listed, no winning plan does."""
 
@@ -39,6 +45,9 @@ class Step(NamedTuple):
     crossings: Collection[Approach]  # broken bricks it may slide onto
     wins: Collection[Approach]  # ways it may enter the goal
     stops: Collection[int]  # cells it may rest on afterwards, unless it has won
+
+    def size(self) -> int:
+        return len(self.origins) + len(self.hits) + len(self.crossings)
 
 
 class Throw(NamedTuple):
@@ -56,9 +65,11 @@ class Reach:
     `ahead[direction][cell]` is the next brick, goal or outside cell in that direction.
     """
 
-    def __init__(self, board: Board, ahead: list[Ahead], steps: list[Step], limits: Limits) -> None:
+    def __init__(
+        self, board: Board, steps: list[Step], limits: Limits, ahead: list[Ahead] | None = None
+    ) -> None:
         self.board = board
-        self.ahead = ahead
+        self.ahead = ahead or lines_of_sight(board)
         self.horizon = len(steps)
         self.steps = steps
         self._limits = limits
@@ -69,7 +80,10 @@ class Reach:
             yield step
 
     def size(self) -> int:
-        return sum(len(s.origins) + len(s.hits) + len(s.crossings) for s in self.steps)
+        return sum(step.size() for step in self.steps)
+
+    def with_steps(self, steps: list[Step]) -> "Reach":
+        return Reach(self.board, steps, self._limits, self.ahead)
 
     def obstacles(self, step: Step) -> set[Approach]:
         """Everything that the stone may run into during a step, the outside included."""
@@ -83,7 +97,7 @@ class Reach:
         ends, crossings = {*step.hits, *step.wins}, set(step.crossings)
         throws: list[Throw] = []
         for origin in step.origins:
-            self._limits.check_room(len(throws) * self.horizon * BYTES_PER_THROW, "the model")
+            self._limits.check_time()
             for direction, ahead in enumerate(self.ahead):
                 crossed: tuple[int, ...] = ()
                 target = ahead[origin]

@@ -9,11 +9,10 @@ plan that wins within the horizon.
 from typing import NamedTuple
 
 from satcurl.puzzle.board import BRICK, GOAL, ICE, Board
-from satcurl.reach.facts import Ahead, Approach
+from satcurl.reach.facts import Approach, lines_of_sight
 from satcurl.runtime.limits import Limits
 
 NEVER = 1 << 60
-BYTES_PER_FACT = 330
 
 
 class Times(NamedTuple):
@@ -28,8 +27,8 @@ class Times(NamedTuple):
 class Relaxation:
     """The forward pass. It advances on demand, in time linear in what the stone can reach."""
 
-    def __init__(self, board: Board, ahead: list[Ahead], limits: Limits) -> None:
-        self.board, self._ahead, self._limits = board, ahead, limits
+    def __init__(self, board: Board, limits: Limits) -> None:
+        self.board, self.ahead, self._limits = board, lines_of_sight(board), limits
         self.earliest = Times({board.start: 0}, {}, {}, {})
         self._first_hit: dict[int, int] = {}
         self._waiting: dict[int, list[int]] = {}  # directions held up at a standing brick
@@ -52,13 +51,10 @@ class Relaxation:
         while self.steps < horizon and self._advance():
             pass
 
-    def bytes_held(self) -> int:
-        return sum(len(facts) for facts in self.earliest) * BYTES_PER_FACT
-
     def _advance(self) -> bool:
         if not self._new_rests and not self._newly_hit:
             return False
-        self._limits.check_room(self.bytes_held(), "pruning")
+        self._limits.check_time()
         t, grid, first_hit, waiting = self.steps, self.board.grid, self._first_hit, self._waiting
         rests, hits, crossings, wins = self.earliest
         # A slide is the cell that it leaves from, and whether the stone is already moving there.
@@ -69,7 +65,7 @@ class Relaxation:
                     crossings[brick, d] = t
                     slides.append((brick, d, True))
         new_rests, newly_hit = [], []
-        aheads, offsets = self._ahead, self.board.offsets
+        aheads, offsets = self.ahead, self.board.offsets
         for cell, d, moving in slides:
             obstacle = aheads[d][cell]
             approach = obstacle, d

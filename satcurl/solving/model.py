@@ -4,17 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from satcurl.backends.base import Problem
-from satcurl.errors import CheckFailed, SatcurlError
+from satcurl.errors import CheckFailed
 from satcurl.formula.cpsat_text import literal_of, reference
 from satcurl.formula.formula import FALSE, TRUE, Formula
 from satcurl.kit import Timeline
-from satcurl.plugins import Encoding, encoding_failure
+from satcurl.plugins import Plugin
 from satcurl.puzzle.board import DIRECTIONS, LETTERS
 from satcurl.reach.facts import Reach
 from satcurl.runtime.limits import Limits
 
-# With more cells than this per step, a wrong early throw takes many conflicts to refute.
-WIDE_STEP = 80
 BRANCHINGS = {
     "time": "The throws in time order, so that each decision propagates a whole position",
     "solver": "The solver's own choice",
@@ -25,31 +23,27 @@ DEFAULT_BRANCHING = "time"
 class Model:
     """The statement "the game is won within `horizon` throws"."""
 
-    def __init__(self, encoding: Encoding, reach: Reach, limits: Limits) -> None:
+    def __init__(self, encoding: Plugin, reach: Reach, limits: Limits) -> None:
         self.horizon = reach.horizon
-        self._wide = sum(len(step.origins) for step in reach.steps) > WIDE_STEP * reach.horizon
-        try:
+        with encoding.running():
             if encoding.native:
                 self.body, turns = _build_native(encoding, reach)
             else:
                 self.body, turns = _build_boolean(encoding, reach, limits)
-        except (SatcurlError, MemoryError):
-            raise
-        except (Exception, SystemExit) as error:
-            raise encoding_failure(encoding.name, str(encoding.module.__file__), error) from error
         self.direction: list[list[int]] = turns.direction
         self.won: list[int] = turns.won
 
-    def problem(self, seed: int = 0) -> Problem:
-        """Branch on the throws in time order. The seed picks the order of a throw's directions."""
+    def problem(self, seed: int = 0, branching: str = DEFAULT_BRANCHING) -> Problem:
+        """In time order, the seed picks the order of each throw's directions."""
+        if branching == "solver":
+            return Problem(self.body, [])
         throws = self.direction
         if seed:
             import random
 
             shuffle = random.Random(seed).sample
             throws = [shuffle(throw, len(throw)) for throw in throws]
-        branching = [way for throw in throws for way in throw if abs(way) != TRUE]
-        return Problem(self.body, branching, self._wide)
+        return Problem(self.body, [way for throw in throws for way in throw if abs(way) != TRUE])
 
     def decode(self, holds: Callable[[int], bool]) -> str:
         plan = ""
@@ -71,22 +65,29 @@ class Model:
         return [*throws, -self.won[len(plan)], *self.won[: len(plan)]]
 
 
-def _build_boolean(encoding: Encoding, reach: Reach, limits: Limits) -> tuple[Formula, Timeline]:
+def _build_boolean(encoding: Plugin, reach: Reach, limits: Limits) -> tuple[Formula, Timeline]:
     formula = Formula(limits)
-    turns = _checked(encoding.encode(formula, reach), reach.horizon)
+    turns = _checked(encoding.function(formula, reach), reach.horizon)
     formula.clause([turns.won[-1]])
-    if encoding.source is not None:
-        formula.validate([*turns.won, *(way for throw in turns.direction for way in throw)])
+    if not encoding.builtin:
+        try:
+            formula.validate([*turns.won, *(way for throw in turns.direction for way in throw)])
+        except (TypeError, ValueError):
+            from satcurl.formula.strict import StrictFormula
+
+            # This one fails inside the encoding's own call, so that the error can name the line.
+            encoding.function(StrictFormula(limits), reach)
+            raise
     formula.check_limits()
     return formula, turns
 
 
-def _build_native(encoding: Encoding, reach: Reach) -> tuple[Any, Timeline]:
+def _build_native(encoding: Plugin, reach: Reach) -> tuple[Any, Timeline]:
     from ortools.sat.python import cp_model
 
     model = cp_model.CpModel()
     model.add_bool_or([model.new_bool_var("true")])
-    turns = _checked(encoding.encode(model, reach), reach.horizon)
+    turns = _checked(encoding.function(model, reach), reach.horizon)
 
     def literal(value: Any) -> int:
         return (TRUE if value else FALSE) if isinstance(value, int) else literal_of(value.index)

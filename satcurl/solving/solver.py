@@ -3,19 +3,16 @@
 import math
 import time
 from collections.abc import Callable
+from typing import Any
 
-from satcurl.backends import open_backend
+from satcurl.backends import BACKENDS, open_backend
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
-from satcurl.runtime.limits import SMALLER_MODEL
-from satcurl.solving.config import Check, Config
+from satcurl.solving.config import Config
+from satcurl.solving.judging import budget_for, judge
 from satcurl.solving.result import Result, Status, Verdict
-from satcurl.solving.search import Search
-from satcurl.solving.strategies import STRATEGIES, Strategy
-
-CONTEST_SIDE, CONTEST_THROWS = 20, 10
-ORACLE_BUDGET = 4000  # positions, beyond contest boards
+from satcurl.solving.search import Method, Search
+from satcurl.solving.strategies import Strategy
 
 
 class Solver:
@@ -24,6 +21,15 @@ class Solver:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.backend = open_backend(config.settings())
+        self._method = Method(
+            config.loaded_encoding,
+            config.pruning,
+            self.backend,
+            BACKENDS[config.backend],
+            config.branching_order,
+            config.seed,
+            config.log,
+        )
 
     def __reduce__(self) -> tuple[type["Solver"], tuple[Config]]:
         return Solver, (self.config,)
@@ -38,14 +44,40 @@ class Solver:
 
         `watch` is told the lower bound as it rises.
         """
-        began = time.perf_counter()
-        search = Search(board, self.config, self.backend, watch)
+        config, began, limits = self.config, time.perf_counter(), self.config.limits()
+
+        def new_search(on_news: Callable[[Search], object]) -> Search:
+            return Search(board, config.max_throws, self._method, limits, on_news)
+
+        def run(tell: Callable[[Any], object]) -> Result:
+            search = new_search(lambda search: tell((search.lower, search.plan)))
+            try:
+                stopped = _run(search, strategy or config.run_strategy)
+                verdict = search.timed("check", self._cross_check, search)
+            except CheckFailed as failure:
+                raise CheckFailed(failure.cause, board) from None
+            return self._result(search, stopped, verdict, began)
+
+        if not config.runs_user_code:
+            return run(lambda news: watch(news[0]))
+        from satcurl.runtime.guard import guarded
+
+        # A user's code may hang. What it had found by then is all that is left of it.
+        last_heard = new_search(lambda search: None)
+
+        def listen(news: tuple[int, str | None]) -> None:
+            last_heard.lower, last_heard.plan = news
+            watch(last_heard.lower)
+
         try:
-            stopped = _run(search, strategy or STRATEGIES[self.config.strategy])
-            lower = self._in_terms_of_the_limit(search, search.lower)
-            verdict = search.timed("check", self._cross_check, search)
-        except CheckFailed as failure:
-            raise CheckFailed(failure.cause, board) from None
+            return guarded(run, limits, listen)
+        except Stopped as stopped:
+            verdict: Verdict = "off" if config.check == "off" else "out of budget"
+            return self._result(last_heard, stopped, verdict, began)
+
+    def _result(
+        self, search: Search, stopped: Stopped | None, verdict: Verdict, began: float
+    ) -> Result:
         status: Status
         if search.done():
             status, stopped = "optimal" if search.plan else "unreachable", None
@@ -58,9 +90,9 @@ class Solver:
             status=status,
             throws=len(search.plan) if search.plan else None,
             plan=search.plan,
-            lower_bound=lower,
+            lower_bound=self._in_terms_of_the_limit(search, search.lower),
             oracle=verdict,
-            board=board,
+            board=search.board,
             decided_by=("solver" if search.calls else "bound") if search.done() else None,
             relaxed_bound=relaxed and self._in_terms_of_the_limit(search, relaxed),
             variables=largest.get("variables", 0),
@@ -81,33 +113,24 @@ class Solver:
 
     def _cross_check(self, search: Search) -> Verdict:
         """The replay vouches for the plan, so the oracle looks for one below the lower bound."""
-        board, config = search.board, self.config
+        config = self.config
+        if config.check == "off":
+            return "off"
         unreachable = search.done() and not search.plan
-        depth = board.throw_limit(config.max_throws) if unreachable else search.lower - 1
+        bound: int | None = search.lower
+        if unreachable:
+            bound = None if config.max_throws is None else config.max_throws + 1
+        budget = math.inf if config.check == "full" else budget_for(search.calls)
         try:
             search.limits.check_time()
-            verdict, found = ask_oracle(board, depth, config.check, search.limits.check_time)
-        except Stopped:
-            return "off" if config.check == "off" else "out of budget"
-        if found is not None:
+            verdict, objection = judge(search.board, bound, None, budget, search.limits.check_time)
+        except (Stopped, MemoryError):
+            return "out of budget"
+        if verdict == "disagrees":
             claim = "-1" if unreachable else f"{search.lower} throws"
             claim = claim if search.done() else f"at least {claim}"
-            raise CheckFailed(f"the solver claims {claim}, but the oracle wins in {found}")
+            raise CheckFailed(f"the solver claims {claim}, but {objection}")
         return verdict
-
-
-def ask_oracle(
-    board: Board, depth: int, check: Check, heartbeat: Callable[[], None] = lambda: None
-) -> tuple[Verdict, int | None]:
-    """Whether the oracle finished, and the fewest throws that it found within `depth`."""
-    if check == "off":
-        return "off", None
-    contest = max(board.width, board.height) <= CONTEST_SIDE and depth <= CONTEST_THROWS
-    budget = math.inf if contest or check == "full" else ORACLE_BUDGET
-    try:
-        return "agrees", fewest_throws(board, depth, budget, heartbeat)
-    except OutOfBudget as cut_short:
-        return "out of budget", cut_short.best
 
 
 def _run(search: Search, strategy: Strategy) -> Stopped | None:
@@ -118,5 +141,5 @@ def _run(search: Search, strategy: Strategy) -> Stopped | None:
     except Stopped as stopped:
         return stopped.with_traceback(None)
     except MemoryError:
-        return Stopped("memory", f"the system ran out of memory; {SMALLER_MODEL}")
+        return search.limits.out_of_memory()
     return None

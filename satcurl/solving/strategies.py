@@ -1,24 +1,61 @@
 """Horizon strategies: which models to build, and what to ask of each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from satcurl.solving.search import Search
 
+# Shorter games cost less to solve whole than to split.
+LONG_GAME = 40
+# The work that looking for checkpoints may take, in edges per throw of the bound.
+EDGES_PER_THROW = 3000
 # Up to this many throws in the longest possible plan, and this many times the bound, one model of
 # the whole game costs less than the windows that would lead up to it.
 SMALL_GAME, NEAR_THE_END = 50, 2.5
 
 
+def legs(search: Search) -> None:
+    """Like `windows`, but a long game is split at checkpoints, and each leg minimised alone."""
+    for _ in _windows(search):
+        if search.lower >= LONG_GAME:
+            break
+    if search.done():
+        return
+    from satcurl.reach.checkpoints import checkpoints
+    from satcurl.solving.legs import solve_in_legs
+
+    budget = EDGES_PER_THROW * search.lower
+    if found := search.timed("prune", checkpoints, search.board, budget, search.limits):
+        solve_in_legs(search, found, windows)
+    else:
+        windows(search)
+
+
 def windows(search: Search) -> None:
     """Minimise with the objective over a window of horizons, widened while it holds no plan."""
+    for _ in _windows(search):
+        pass
+
+
+def _windows(search: Search) -> Iterator[None]:
+    """Yields before each window that is not narrow."""
+    while not search.done():
+        search.try_narrow()
+        if not search.done():
+            yield
+            with search.unrolled(_end_of_window(search)) as unrolled:
+                unrolled.minimize()
+
+
+def _end_of_window(search: Search) -> int:
     # The optimum is mostly near the bound, and each spare throw makes a model much larger and
     # harder. So a window reaches ahead by only half of the way that the bound has come.
-    first, longest = search.lower, search.board.throw_limit(None)
-    while not search.done():
-        ahead = (search.lower - first) // 2
-        to_the_end = ahead and longest <= min(SMALL_GAME, NEAR_THE_END * search.lower)
-        with search.unrolled(longest if to_the_end else search.lower + ahead) as unrolled:
-            unrolled.minimize()
+    come = search.lower - (search.relaxed_bound or 1)
+    if come < 2:
+        return search.lower
+    # The rest is taken at once if it is short beside that way, or the game is small.
+    near = max(search.lower + 3 * come, min(SMALL_GAME, int(NEAR_THE_END * search.lower)))
+    longest = search.longest(near + 1)
+    return longest if longest <= near else search.lower + come // 2
 
 
 def single(search: Search) -> None:
@@ -52,8 +89,9 @@ def decide(search: Search) -> None:
 
 
 Strategy = Callable[[Search], None]
-DEFAULT_STRATEGY = "windows"
+DEFAULT_STRATEGY = "legs"
 STRATEGIES: dict[str, Strategy] = {
+    "legs": legs,
     "windows": windows,
     "single": single,
     "ascending": ascending,

@@ -1,0 +1,186 @@
+"""The forward sweep: for each step and cell, the bricks that may be gone and those that must be.
+
+The relaxed game lets the stone slide through a brick that only some other route has broken. Here
+each pair of a step and a cell carries two sets of bricks, as bit masks. Routes that meet on a cell
+are merged, so this is no search: its size is steps x cells, however many game states there are.
+
+    . a . .     Up breaks a, and right breaks b. After one throw the cell below a has
+    . . . .     may = must = {a}, and the cell before b has may = must = {b}. The relaxed game
+    . S . b G   would now let the stone under a come down and cross b; the sweep does not.
+
+Soundness. For every real position with the stone on a cell and the set G of bricks gone,
+must <= G <= may. That holds at the start. A real throw crosses only bricks of G, so of `may`, and
+hits a brick outside G, so outside `must`; the sweep therefore follows it and adds that brick to
+both sets. Merging takes the union of `may` and the intersection of `must`, which keeps the claim.
+
+Soundness of landmarks. A brick's landmarks are itself and the bricks that were in `must` at every
+hit on it so far. A real throw that crosses the brick follows one of those hits, and bricks never
+come back, so its landmarks are in G too.
+
+Soundness of forgetting. To keep masks short, bricks that were first hit long ago lose their bit,
+and count as in every `may` and in no `must`. That only weakens the claim.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from satcurl.puzzle.board import BRICK, GOAL, Board
+from satcurl.reach.facts import Ahead, Approach
+from satcurl.reach.interior import Interior
+from satcurl.runtime.limits import Limits
+
+Masks = tuple[int, int]  # may and must
+Layer = dict[int, Masks]
+# Below these sizes it is cheap to keep every cell of a layer, and the bit of every brick.
+SMALL_LAYER, SHORT_MASK = 256, 2000
+
+
+class Moment(NamedTuple):
+    """The sweep before a throw. Bit 0 of its masks is brick number `forgotten`."""
+
+    layer: Layer
+    interior_may: int
+    forgotten: int
+    bricks_hit: int
+
+
+class Sweep:
+    """Layers of masks, grown on demand. Cells more than `band` steps old join the interior."""
+
+    def __init__(self, board: Board, ahead: list[Ahead], band: float, limits: Limits) -> None:
+        self.board, self.band = board, band
+        self._ahead, self._limits = ahead, limits
+        self.moments = [Moment({board.start: (0, 0)}, 0, 0, 0)]
+        self.wins: list[list[Approach]] = []  # per throw
+        self.numbers: dict[int, int] = {}  # of the bricks, in the order of their first hits
+        self._bricks: list[int] = []
+        self._bits: dict[int, int] = {}  # 0 for a forgotten brick
+        self._forgotten = 0
+        self._landmarks: dict[int, int] = {}
+        self.interior = Interior(board, ahead, self._bits, self._landmarks)
+
+    def extend(self, throws: int) -> int:
+        """Sweep that many throws, or fewer if no later one can win. Returns how many."""
+        while len(self.wins) < throws:
+            stuck = not self.moments[-1].layer and not any(map(self.interior.obstacles, range(4)))
+            # Every throw but the last breaks a brick of its own.
+            if stuck or len(self._bricks) < len(self.wins):
+                return len(self.wins)
+            self._advance()
+        return throws
+
+    def first_win(self, limit: int) -> int:
+        """The fewest throws with which the sweep reaches the goal, or `limit + 1`."""
+        for throws in range(1, limit + 1):
+            if self.extend(throws) < throws:
+                break
+            if self.wins[throws - 1]:
+                return throws
+        return limit + 1
+
+    def masks_at(self, t: int) -> Callable[[int], Masks | None]:
+        """The masks of a cell before throw t + 1, with bit n for brick number n."""
+        layer, interior_may, forgotten, _ = self.moments[t]
+        if self.interior.since > t:
+            return layer.get
+        joined, all_forgotten = self.interior.joined.get, (1 << forgotten) - 1
+        inside = interior_may << forgotten | all_forgotten, 0
+
+        def masks(cell: int) -> Masks | None:
+            if own := layer.get(cell):
+                return own[0] << forgotten | all_forgotten, own[1] << forgotten
+            return inside if joined(cell, t + 1) <= t else None
+
+        return masks
+
+    def _advance(self) -> None:
+        self._limits.check_time()
+        following: Layer = {}
+        wins = [
+            (self.board.goal, d)
+            for d in range(4)
+            if self._slide(self._first_obstacles(d), d, following)
+        ]
+        self.wins.append(wins)
+        t = len(self.wins)
+        if self.band < t and (self.interior or len(following) > SMALL_LAYER):
+            old = t - int(self.band)
+            self.interior.grow([moment.layer for moment in self._newly_old(old)], following, t)
+            following = self._forget(self.moments[old].bricks_hit, following)
+        self.moments.append(Moment(following, self.interior.may, self._forgotten, len(self._bits)))
+
+    def _newly_old(self, old: int) -> list[Moment]:
+        return self.moments[old if self.interior else 0 : old + 1]
+
+    def _first_obstacles(self, d: int) -> Layer:
+        """The masks that reach each obstacle in motion, merged where cells share the way."""
+        grid, offset, ahead = self.board.grid, self.board.offsets[d], self._ahead[d]
+        bit_of, landmarks = self._bits.get, self._landmarks
+        arriving = dict.fromkeys(self.interior.obstacles(d), (self.interior.may, 0))
+        for cell, masks in self.moments[-1].layer.items():
+            obstacle = cell + offset
+            if grid[obstacle] == BRICK:
+                bit = bit_of(obstacle)
+                if bit is None:
+                    continue
+                if bit:
+                    if not masks[0] & bit:
+                        continue
+                    masks = masks[0], masks[1] | landmarks[obstacle]
+                obstacle = ahead[obstacle]
+            else:
+                obstacle = ahead[cell]
+            if other := arriving.get(obstacle):
+                masks = masks[0] | other[0], masks[1] & other[1]
+            arriving[obstacle] = masks
+        return arriving
+
+    def _slide(self, arriving: Layer, d: int, following: Layer) -> bool:
+        """Hit or cross each brick in turn, and note the stops. True if the goal is reached."""
+        grid, offset, ahead = self.board.grid, self.board.offsets[d], self._ahead[d]
+        bits, landmarks, won = self._bits, self._landmarks, False
+        for obstacle in sorted(arriving, reverse=offset < 0):
+            may, must = arriving[obstacle]
+            while grid[obstacle] == BRICK:
+                bit = bits.get(obstacle)
+                if bit is None:
+                    bit = self._new_bit(obstacle)
+                if not must & bit:
+                    stop, broken = obstacle - offset, must | bit
+                    if other := following.get(stop):
+                        following[stop] = may | bit | other[0], broken & other[1]
+                    else:
+                        following[stop] = may | bit, broken
+                    if bit:
+                        landmarks[obstacle] = landmarks.get(obstacle, broken) & broken
+                if not bit:
+                    obstacle = self.interior.beyond(obstacle, d)
+                elif may & bit:
+                    obstacle, must = ahead[obstacle], must | landmarks[obstacle]
+                else:
+                    break
+                if other := arriving.get(obstacle):
+                    arriving[obstacle] = may | other[0], must & other[1]
+                    break
+            else:
+                won |= grid[obstacle] == GOAL
+        return won
+
+    def _new_bit(self, brick: int) -> int:
+        self.numbers[brick] = number = len(self._bricks)
+        self._bricks.append(brick)
+        self._bits[brick] = bit = 1 << number - self._forgotten
+        self.interior.first_hit(brick)
+        return bit
+
+    def _forget(self, old_bricks: int, layer: Layer) -> Layer:
+        """Drop the bits of the first `old_bricks` bricks, once they are half of a long mask."""
+        shift = old_bricks - self._forgotten
+        if shift < max(SHORT_MASK / 2, len(self._bricks) - old_bricks):
+            return layer
+        for brick in self._bricks[self._forgotten :]:
+            self._bits[brick] >>= shift
+            self._landmarks[brick] >>= shift
+        self._forgotten = old_bricks
+        self.interior.may >>= shift
+        return {cell: (may >> shift, must >> shift) for cell, (may, must) in layer.items()}

@@ -1,0 +1,45 @@
+"""Solving a long game in legs, from one checkpoint to the next.
+
+A leg is a board of its own, so every encoding, pruning and back end can solve it: the position that
+the legs before it left, with the goal moved onto the checkpoint's brick. Every plan hits that
+brick, so the leg's optimum is a lower bound. If the leg's plan also stops on the checkpoint in the
+real game, then by reach/checkpoints.py a shortest plan of the whole game begins with it.
+"""
+
+from collections.abc import Callable, Sequence
+
+from satcurl.puzzle.board import GOAL, ICE, START, Board
+from satcurl.puzzle.replay import replay
+from satcurl.reach.checkpoints import Checkpoint
+from satcurl.solving.search import Search
+
+
+def solve_in_legs(
+    search: Search, checkpoints: Sequence[Checkpoint], strategy: Callable[[Search], None]
+) -> None:
+    position, plan = search.board, ""
+    for checkpoint in [*checkpoints, None]:
+        board = _changed(position, position.start, checkpoint.brick) if checkpoint else position
+        leg = search.leg(board, len(plan))
+        strategy(leg)
+        if leg.plan is None:
+            search.raise_bound(search.limit + 1)
+            return
+        if checkpoint is None:
+            search.accept(plan + leg.plan)
+            return
+        moves = replay(position, leg.plan).moves
+        # The leg's goal can be entered from any side, and even while the stone touches it.
+        if len(moves) == len(leg.plan) and (moves[-1].brick, moves[-1].stop) == checkpoint:
+            broken = [move.brick for move in moves if move.brick]
+            position = _changed(position, checkpoint.stop, position.goal, broken)
+            plan += leg.plan
+
+
+def _changed(board: Board, start: int, goal: int, broken: Sequence[int] = ()) -> Board:
+    grid = bytearray(board.grid)
+    for cell in (board.goal, *broken):
+        grid[cell] = ICE
+    grid[start], grid[goal] = START, GOAL
+    firsts = (board.cell(row, 0) for row in range(board.height))
+    return Board([bytes(grid[first : first + board.width]) for first in firsts])
