@@ -29,6 +29,7 @@ from satcurl.runtime.limits import Limits
 OPTIMA, OUTPUT = "optima.jsonl", "output"
 # Finding a board's optimum is no part of the comparison, so it may take longer than a run.
 OPTIMUM_TIME_FACTOR, LEAST_OPTIMUM_SECONDS = 10, 60.0
+BOUND_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ def _board_bound(instance: Instance) -> int | None:
     """The bound of the simplest relaxation, or None if that rules out every plan."""
     limit = instance.board.throw_limit(instance.max_throws)
     try:
-        bound = LEVELS["forward"](instance.board, Limits()).bound(limit) or 1
+        bound = LEVELS["forward"](instance.board, Limits(BOUND_SECONDS)).bound(limit) or 1
     except Stopped:
         bound = 1
     return bound if bound <= limit else None

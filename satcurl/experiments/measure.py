@@ -11,7 +11,7 @@ import traceback
 import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -246,13 +246,12 @@ def _ask_oracle(board: bytes, found: Fields) -> Fields:
 
 @lru_cache(4096)
 def _oracle_on(board: bytes, lower_bound: int, unreplayed: int | None) -> tuple[str, str]:
-    """In a child, as memory that the launcher has once held would be free for later runs."""
-    try:
-        return children.call(
-            lambda: judge(_unpack_board(board), lower_bound, unreplayed, ORACLE_BUDGET), Limits()
-        )
-    except Stopped:
-        return "out of budget", ""
+    """A long search runs in a child, as memory that the launcher once held is free to its runs."""
+    ask = partial(judge, _unpack_board(board), lower_bound, unreplayed)
+    if (judgement := ask()).verdict == "out of budget":
+        with suppress(Stopped):
+            return children.call(partial(ask, ORACLE_BUDGET), Limits())
+    return judgement
 
 
 def _printed(ended: Ended) -> bytes:
