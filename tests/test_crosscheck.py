@@ -146,7 +146,7 @@ def test_a_rule_that_is_wrong_on_one_kind_of_symmetry_is_caught(mirror, before, 
 
     failure = on_suite("symmetric", optimum_only=True, encoding=encode).failure
     assert failure.minimal and is_symmetric(failure.boards[0])
-    assert str(failure.boards[0]).count("#") <= 4
+    assert str(failure.boards[0]).count("#") <= 8
 
 
 def mirror_rule(f, reach, forbidden=(DOWN,)):

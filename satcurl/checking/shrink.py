@@ -1,9 +1,10 @@
 """Shrinking a failing board, in large steps first, until nothing more can be taken away."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, product
 from typing import TypeVar
 
-from satcurl.checking.sketch import MOTIONS, Sketch, after_throws
+from satcurl.checking.sketch import MOTIONS, OF_SQUARES, Sketch, after_throws
 from satcurl.checking.truth import shortest_plan
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
@@ -46,34 +47,51 @@ def chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 
 
 def simpler_boards(board: Board) -> Iterator[Board]:
-    """Shorter games, and boards with fewer lines or bricks, also ones that keep a symmetry."""
-    yield from _shorter_games(board)
+    """Shorter games, and boards with fewer rows, columns or bricks."""
     sketch = Sketch.of(board)
-    ends = sketch.start, sketch.goal
+    ends, bricks = (sketch.start, sketch.goal), sorted(sketch.bricks)
     rows = [row for row in sketch.rows if all(row != end[0] for end in ends)]
     columns = [column for column in sketch.columns if all(column != end[1] for end in ends)]
-    bricks = sorted(sketch.bricks)
-    tight = Sketch.around(*ends, bricks)
-    yield tight.board()
+    yield Sketch.around(*ends, bricks).board()
+    # A fault may need a symmetry, which only changes on all sides at once keep.
+    symmetries = _symmetries(sketch)
+    for motions in [symmetries, *([motion] for motion in symmetries)] if symmetries else []:
+        yield from _symmetric_changes(sketch, motions, rows, columns)
+    yield from _shorter_games(board)
     yield from (_without(sketch, some, ()) for some in chunks(rows))
     yield from (_without(sketch, (), some) for some in chunks(columns))
     yield from (sketch._replace(bricks=sketch.bricks - {*some}).board() for some in chunks(bricks))
 
-    symmetries = [m for m in MOTIONS if {sketch.image(b, m) for b in bricks} == sketch.bricks]
-    for motions in [*([motion] for motion in symmetries), symmetries]:
-        if any("diagonal" in m or "quarter" in m for m in motions) and board.width != board.height:
-            continue
-        lines = [[(row, column) for column in sketch.columns] for row in rows]
-        lines += [[(row, column) for row in sketch.rows] for column in columns]
-        for line in lines if motions else []:
-            images = sketch.orbit(line, motions)
-            yield _without(
-                sketch,
-                [row for row in rows if all((row, c) in images for c in sketch.columns)],
-                [column for column in columns if all((r, column) in images for r in sketch.rows)],
-            )
-        for brick in bricks if motions else []:
-            yield sketch._replace(bricks=sketch.bricks - sketch.orbit([brick], motions)).board()
+
+def _symmetries(sketch: Sketch) -> list[str]:
+    """The motions that leave the bricks as they are. A single line of cells has none to keep."""
+    if min(len(sketch.rows), len(sketch.columns)) == 1:
+        return []
+    return [
+        motion
+        for motion in MOTIONS
+        if (len(sketch.rows) == len(sketch.columns) or motion not in OF_SQUARES)
+        and all(sketch.image(brick, motion) in sketch.bricks for brick in sketch.bricks)
+    ]
+
+
+def _symmetric_changes(
+    sketch: Sketch, motions: list[str], rows: list[int], columns: list[int]
+) -> Iterator[Board]:
+    """Without one of the rows, columns or bricks, and without its images."""
+    lines = chain(
+        (product([row], sketch.columns) for row in rows),
+        (product(sketch.rows, [column]) for column in columns),
+    )
+    for line in lines:
+        images = sketch.orbit(line, motions)
+        yield _without(
+            sketch,
+            [row for row in rows if images.issuperset(product([row], sketch.columns))],
+            [column for column in columns if images.issuperset(product(sketch.rows, [column]))],
+        )
+    for brick in sorted(sketch.bricks):
+        yield sketch._replace(bricks=sketch.bricks - sketch.orbit([brick], motions)).board()
 
 
 def _shorter_games(board: Board) -> Iterator[Board]:

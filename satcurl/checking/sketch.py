@@ -18,6 +18,7 @@ MOTIONS: dict[str, Motion] = {
     "antidiagonal": lambda row, column, bottom, right: (right - column, bottom - row),
     "quarter turn": lambda row, column, bottom, right: (column, bottom - row),
 }
+OF_SQUARES = {"diagonal", "antidiagonal", "quarter turn"}
 
 
 class Sketch(NamedTuple):

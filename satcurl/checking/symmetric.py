@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from random import Random
 
-from satcurl.checking.sketch import Place, Sketch
+from satcurl.checking.sketch import OF_SQUARES, Place, Sketch
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
 
@@ -43,8 +43,7 @@ def symmetric_boards(rng: Random, each: int) -> Iterator[Board]:
 
 def _attempt(rng: Random, group: Sequence[str], role: str) -> Board | None:
     height = rng.randint(*SIDES)
-    square = any("diagonal" in motion or "quarter" in motion for motion in group)
-    width = height if square else rng.randint(*SIDES)
+    width = height if OF_SQUARES.intersection(group) else rng.randint(*SIDES)
     places: list[Place] = list(product(range(height), range(width)))
     grid = Sketch.around(places[0], places[-1], [])
     fixed = [p for p in places if all(grid.image(p, motion) == p for motion in group)]
