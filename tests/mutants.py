@@ -28,18 +28,24 @@ from satcurl.solving.plans import Enumeration
 from satcurl.solving.solver import Solver
 
 ROOT = Path(__file__).resolve().parent.parent
-CONSTRAINTS = ("clause", "implies", "exactly_one", "at_most_one", "one_of", "add", "only_enforce")
+CONSTRAINTS = (
+    *(
+        f"{f}.{name}"
+        for f in ("f", "self._f")
+        for name in ("clause", "implies", "exactly", "one_of")
+    ),
+    "model.add",
+)
 
 
 def is_constraint(node):
-    return isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith(CONSTRAINTS)
+    return isinstance(node, ast.Call) and ast.unparse(node.func).startswith(CONSTRAINTS)
 
 
 def variants(node, negation):
     """What may stand in place of a statement or of a constraint, as source text."""
     if isinstance(node, ast.Expr) and is_constraint(node.value):
-        if not ast.unparse(node).startswith(("visited", "ways")):
-            yield "pass"
+        yield "pass"
     if not is_constraint(node):
         return
     text, name = ast.unparse(node), node.func.attr
@@ -77,21 +83,29 @@ def with_argument(call, index, text):
 
 def mutants(name):
     """Each mutant's line, its changed text, and its function."""
-    path = ROOT / ("satcurl" if name == "kit" else "encodings") / f"{name}.py"
-    source = path.read_text()
+    source = source_of(name)
     lines = source.splitlines(keepends=True)
     for node in ast.walk(ast.parse(source)):
         for text in variants(node, "~" if "encode_cp" in source else "-"):
             before = "".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
             after = lines[node.end_lineno - 1][node.end_col_offset :]
-            names = {"__name__": __name__}
-            exec(before + text + after + "".join(lines[node.end_lineno :]), names)
-            if name == "kit":
-                shared, names = names, {"__name__": __name__}
-                exec((ROOT / "encodings" / "hits.py").read_text(), names)
-                names |= {key: shared[key] for key in ("timeline", "break_bricks", "settle")}
-                shared["Timeline"] = names["Timeline"]
-            yield node.lineno, text, names.get("encode") or names["encode_cp"]
+            changed = before + text + after + "".join(lines[node.end_lineno :])
+            yield node.lineno, text, encoding_from(name, changed)
+
+
+def source_of(name):
+    return (ROOT / ("satcurl" if name == "kit" else "encodings") / f"{name}.py").read_text()
+
+
+def encoding_from(name, source):
+    names = {"__name__": __name__}
+    exec(source, names)
+    if name != "kit":
+        return names.get("encode") or names["encode_cp"]
+    encode = encoding_from("hits", source_of("hits"))
+    names["Timeline"] = encode.__globals__["Timeline"]
+    encode.__globals__.update({key: names[key] for key in ("timeline", "break_bricks", "settle")})
+    return encode
 
 
 def other_boards():
@@ -138,6 +152,7 @@ def verdict(encode, sample, cases):
 def main(names):
     sample, cases = next(suites(200, 0)).boards[::17], other_boards()
     for name in names or [*builtin_names(), "kit"]:
+        assert verdict(encoding_from(name, source_of(name)), sample, cases) == "same plans"
         counts = Counter()
         for line, text, encode in mutants(name):
             counts[found := verdict(encode, sample, cases)] += 1
