@@ -86,9 +86,18 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_the_tutorial_is_the_example_encoding():
-    page = (ROOT / "docs" / "writing-an-encoding.md").read_text()
-    assert Path("examples/my_encoding.py").read_text() in page
+@pytest.mark.parametrize(
+    ("page", "example", "most_lines"),
+    [
+        ("an-encoding", "encoding", 60),
+        ("a-pruning-rule", "pruning", 39),
+        ("a-strategy", "strategy", 39),
+    ],
+)
+def test_a_tutorial_shows_its_example_file(page, example, most_lines):
+    code = Path(f"examples/my_{example}.py").read_text()
+    assert code in (ROOT / "docs" / f"writing-{page}.md").read_text()
+    assert code.count("\n") <= most_lines
 
 
 def test_every_json_key_is_described():

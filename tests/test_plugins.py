@@ -9,6 +9,7 @@ import sys
 from functools import partial
 from pathlib import Path
 from textwrap import dedent
+from types import SimpleNamespace
 from typing import Literal
 
 import pytest
@@ -17,6 +18,7 @@ import satcurl
 from satcurl.cli.main import build_parser
 from satcurl.cli.options import given_options
 from satcurl.encodings import hits
+from satcurl.kit import Refinement
 from satcurl.plugins import ENCODING, load, unpack
 from satcurl.plugins.modules import imported_by
 from satcurl.reach import LEVELS
@@ -116,6 +118,40 @@ def test_a_failing_function_names_its_line():
     line = encode.__code__.co_firstlineno + 1
     with pytest.raises(satcurl.EncodingError, match=rf"test_plugins.py, line {line}: ValueError"):
         throws(encoding=encode)
+
+
+@pytest.mark.parametrize(
+    ("methods", "message"),
+    [
+        ({"bound": lambda self, limit: 2.5}, "bound must return a whole number"),
+        ({"longest": lambda self, horizon: None}, "longest must return a whole number"),
+        ({"unroll": lambda self, *span: []}, "unroll must return a satcurl.kit.Reach"),
+        ({"unroll": lambda self, *span: self.base.unroll(1, 2)}, "the 6 steps"),
+        ({"refine": lambda self, step, reach: None}, "must be a satcurl.kit.Step"),
+        ({"refine": lambda self, step, reach: step._replace(hits=iter(step.hits))}, "sets or"),
+        ({"__new__": lambda cls, base: None}, "must return a satcurl.kit.Pruning"),
+    ],
+)
+def test_a_malformed_pruning_is_blamed(methods, message):
+    def mine(board, limits):
+        return type("Mine", (Refinement,), methods)(LEVELS["mutex"](board, limits))
+
+    with pytest.raises(satcurl.PluginError, match=f"^pruning level mine.*{message}"):
+        throws(prune=mine)
+
+
+def test_a_pruning_needs_nothing_but_unroll():
+    def mine(board, limits):
+        return SimpleNamespace(unroll=LEVELS["both"](board, limits).unroll)
+
+    result = satcurl.solve(BOARD, prune=mine)
+    assert (result.throws, result.relaxed_bound) == (6, None)
+
+
+def test_a_strategy_that_gives_up_leaves_the_board_undecided():
+    result = satcurl.solve(BOARD, strategy=lambda search: search.accept("RRLLUULU"))
+    assert (result.status, result.throws, result.answer) == ("feasible", 8, "?")
+    assert "returned before the board was decided" in result.reason
 
 
 def test_a_function_may_be_written_on_cp_sat():

@@ -16,10 +16,3 @@ __all__ = [
     "load_encoding",
     "unpack",
 ]
-
-# Until their callers have moved.
-Encoding = Plugin
-
-
-def encoding_failure(name: str, file: str, error: BaseException) -> Exception:
-    return load_encoding(name)._failure(error)

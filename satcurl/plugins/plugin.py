@@ -65,7 +65,7 @@ class Plugin:
         self.params = {key: plain(value) for key, value in sorted(arguments.items())}
 
     @contextmanager
-    def running(self, limits: object = None) -> Iterator[None]:
+    def running(self) -> Iterator[None]:
         """Within this, any failure becomes a SatcurlError that names the user's file and line."""
         try:
             with nullcontext() if self.builtin else self._chosen.code.running():
@@ -153,26 +153,6 @@ class Plugin:
             own = modules and MAIN in modules.sources and modules.sources[MAIN].path == file
             where = f", line {line}" if own else f", {file}, line {line}"
         return self.kind.error(f"{self}{where}: {type(error).__name__}: {message}")
-
-    # Until their callers have moved.
-    def encode(self, *arguments: Any) -> Any:
-        with self.running():
-            return self.function(*arguments)
-
-    @property
-    def source(self) -> bytes | None:
-        import json
-
-        return None if self.builtin else json.dumps(self.pack()).encode()
-
-    @property
-    def module(self) -> Any:
-        return self._chosen.code.target
-
-    def backends(self) -> list[str]:
-        from satcurl.backends import BACKENDS
-
-        return ["cpsat"] if self.native else list(BACKENDS)
 
 
 def load(

@@ -1,31 +1,63 @@
-"""Running a pruning rule, whose code is called long after its `prune` has returned."""
+"""Running a user's pruning rule, whose code is called long after its `prune` has returned."""
 
-from typing import Any, cast
+import operator
+from collections.abc import Collection
+from typing import Any
 
 from satcurl.plugins.plugin import Plugin
 from satcurl.puzzle.board import Board
 from satcurl.reach import Pruning
+from satcurl.reach.facts import Reach, Step
 from satcurl.runtime.limits import Limits
 
 
-def pruning_from(plugin: Plugin, board: Board, limits: Limits) -> Pruning:
-    with plugin.running():
-        pruning: Pruning = plugin.function(board, limits)
-    return pruning if plugin.builtin else cast(Pruning, _UsersPruning(plugin, pruning))
+class UsersPruning(Pruning):
+    """Makes each call within the plug-in, and checks the form of what comes back."""
+
+    def __init__(self, plugin: Plugin, board: Board, limits: Limits) -> None:
+        self._running = plugin.running
+        with self._running():
+            self._own = plugin.function(board, limits)
+            if isinstance(self._own, type) or not hasattr(self._own, "unroll"):
+                raise TypeError(f"it must return a satcurl.kit.Pruning, not {self._own!r}")
+
+    def unroll(self, shortest: int, horizon: int) -> Reach:
+        with self._running():
+            return _reach("unroll", self._own.unroll(shortest, horizon), horizon)
+
+    def bound(self, limit: int) -> int | None:
+        with self._running():
+            bound = self._call("bound", limit)
+            return None if bound is None else min(limit + 1, max(1, _whole("bound", bound)))
+
+    def longest(self, horizon: int) -> int:
+        with self._running():
+            return min(horizon, _whole("longest", self._call("longest", horizon)))
+
+    def narrow(self, throws: int) -> Reach | None:
+        with self._running():
+            reach = self._call("narrow", throws)
+            return None if reach is None else _reach("narrow", reach, throws)
+
+    def _call(self, method: str, argument: int) -> Any:
+        """An object that is no subclass of Pruning gets its defaults too."""
+        return getattr(self._own if hasattr(self._own, method) else super(), method)(argument)
 
 
-class _UsersPruning:
-    """Passes each call on as a call of the plug-in."""
+def _whole(method: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{method} must return a whole number, not {value!r}") from None
 
-    def __init__(self, plugin: Plugin, pruning: Pruning) -> None:
-        self._plugin, self._pruning = plugin, pruning
 
-    def __getattr__(self, name: str) -> Any:
-        with self._plugin.running():
-            member = getattr(self._pruning, name)
-
-        def call(*arguments: Any) -> Any:
-            with self._plugin.running():
-                return member(*arguments)
-
-        return call if callable(member) else member
+def _reach(method: str, reach: object, horizon: int) -> Reach:
+    if not isinstance(reach, Reach):
+        raise TypeError(f"{method} must return a satcurl.kit.Reach, not {type(reach).__name__}")
+    if not all(isinstance(step, Step) for step in reach.steps):
+        raise TypeError(f"each step from {method} or refine must be a satcurl.kit.Step")
+    if [step.t for step in reach.steps] != list(range(horizon)):
+        raise ValueError(f"{method} must return the {horizon} steps from t = 0, in order")
+    if not all(isinstance(facts, Collection) for step in reach.steps for facts in step[1:]):
+        raise TypeError("a step's facts must be sets or lists, which can be read more than once")
+    return reach

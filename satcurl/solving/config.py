@@ -3,16 +3,16 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from satcurl.backends import BACKENDS
 from satcurl.backends.base import Settings
-from satcurl.errors import UsageError, check_name
+from satcurl.errors import Stopped, UsageError, check_name
 from satcurl.formula.cnf import AT_MOST_ONE, DEFAULT_AT_MOST_ONE
 from satcurl.plugins import ENCODING, PRUNING, Choice, Kind, Plugin, load
-from satcurl.plugins.pruning import pruning_from
+from satcurl.plugins.pruning import UsersPruning
 from satcurl.puzzle.board import Board
 from satcurl.reach import DEFAULT_LEVEL, Pruning
 from satcurl.runtime.limits import SMALLER_MODEL, Limits
@@ -103,12 +103,16 @@ class Config:
         return DEFAULT_BRANCHING if self.branching is None else self.branching
 
     def pruning(self, board: Board, limits: Limits) -> Pruning:
-        return pruning_from(self.plugins["prune"], board, limits)
+        plugin = self.plugins["prune"]
+        pruning = plugin.function if plugin.builtin else partial(UsersPruning, plugin)
+        return pruning(board, limits)
 
     def run_strategy(self, search: "Search") -> None:
         strategy = self.plugins["strategy"]
         with strategy.running():
             strategy.function(search)
+        if not search.done():
+            raise Stopped("crash", f"the {strategy} returned before the board was decided")
 
     def files(self) -> list[Path]:
         """The user's files that the plug-ins read."""
