@@ -227,7 +227,7 @@ def test_every_part_of_the_method_is_an_axis(cli, write):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"horizon_offsets": 0, "strategy": ["windows", "single"]}, "no strategy runs"),
+        ({"horizon_offsets": 0, "strategy": ["ascending", "single"]}, "no strategy runs"),
         ({"seed": 1}, "did you mean seeds"),
         ({"encoding": []}, "the list is empty"),
         ({"encoding": 5}, "unknown encoding 5"),

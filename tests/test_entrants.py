@@ -22,6 +22,9 @@ FILES = {
     "src/peer.py": ELSEWHERE
     + "import number\n"
     + "pathlib.Path(__file__).with_name('rules.lp').read_text()\nprint(number.FOUR)\n",
+    "tool/__init__.py": "",
+    "tool/__main__.py": "from . import part\n",
+    "tool/part.py": "",
     "src/rules.lp": "",
     "src/solver.py": (DATA / "dimacs_solver.py").read_text(),
     "src/wrapper.sh": '#!/bin/sh\n. "$(dirname "$0")/answer.sh"\necho >> calls.log\n',
@@ -67,11 +70,13 @@ def edit(file):
         ({"backend": "external", "solver_command": "src/wrapper.sh"}, "src/answer.sh"),
         ({"command": "{python} src/peer.py"}, "lib/number.py"),
         ({"command": "{python} -m src.peer"}, "src/rules.lp"),
+        ({"command": "sh -c 'cd .; sh src/answer.sh 2> calls.log'"}, "src/answer.sh"),
+        ({"command": "{python} -m tool"}, "tool/part.py"),
         ({"command": "wrapper.sh"}, "src/answer.sh"),
         ({"command": "true --rules=src/answer.txt"}, "src/answer.txt"),
         ({"command": "true", "files": "src/answer.txt"}, "src/answer.txt"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_an_edit_to_any_code_that_runs_makes_a_new_entrant(table, file, monkeypatch):
     monkeypatch.setenv("PATH", str(Path("src").resolve()), prepend=os.pathsep)
@@ -107,13 +112,14 @@ def test_a_parameter_at_its_default_is_no_other_entrant(write):
 
 
 def test_the_code_that_entrants_share():
-    assert entrant(encoding="breaktime").uses() == [
+    assert entrant(encoding="breaktime", strategy="legs").uses() == [
+        "checkpoints",
         "encoding breaktime",
         "encoding hits",
         "pruning",
     ]
-    borrowed = entrant(encoding="src/mine.py", prune="none").uses()
-    assert "encoding hits" in borrowed and "pruning" not in borrowed
+    borrowed = entrant(encoding="src/mine.py", prune="none", strategy="windows").uses()
+    assert "encoding hits" in borrowed and not {"pruning", "checkpoints"} & set(borrowed)
     for peer, on_satcurl in (("asp.py", False), ("asp_pruned.py", True)):
         uses = entrant(command=["{python}", str(ROOT / "examples" / "peers" / peer)]).uses()
         assert "file asp.py" in uses and ("satcurl" in uses) == on_satcurl

@@ -1,6 +1,7 @@
 """Who takes part: solver configurations, the oracle and outside commands."""
 
 import json
+import re
 import shlex
 import sys
 from collections.abc import Mapping
@@ -113,16 +114,19 @@ def _solver_command(program: Program | None) -> dict[str, str]:
 
 
 def _parts(plugin: Plugin, packed: Mapping[str, Any]) -> set[str]:
-    option = plugin.kind.option
-    # The built-in levels build on each other, and a user's rule may build on any of them.
-    parts = {"pruning"} if option == "prune" and plugin.name != "none" else set()
+    option, parts = plugin.kind.option, set()
     if plugin.builtin:
-        module = f"satcurl.encodings.{plugin.name}"
-        return identity.encodings_in(module) if option == "encoding" else parts
-    texts = [module["text"] for module in packed["modules"].values() if module["text"]]
-    parts |= {f"file {PurePath(plugin.name).name}", f"code {plugin.digest()}"}
-    parts |= {f"file {file.name}" for file in plugin.files()}
-    parts |= {f"code {identity.digest(text)}" for text in texts}
+        texts = [f"satcurl.encodings.{plugin.name}" if option == "encoding" else plugin.name]
+    else:
+        texts = [module["text"] for module in packed["modules"].values() if module["text"]]
+        parts |= {f"file {PurePath(name).name}" for name in (plugin.name, *plugin.files())}
+        parts |= {f"code {identity.digest(text)}" for text in (plugin.digest(), *texts)}
     if function := packed.get("function"):
         texts.append(bytes.fromhex(function["pickle"]).decode("ascii", errors="replace"))
+    # The built-in levels build on each other, and a user's rule may build on any of them.
+    if option == "prune" and plugin.name != "none":
+        parts.add("pruning")
+    # The other strategies only choose horizons, but splitting a game is a deduction too.
+    if option == "strategy" and re.search("legs|checkpoints|DEFAULT_STRATEGY", " ".join(texts)):
+        parts.add("checkpoints")
     return parts.union(*map(identity.encodings_in, texts))

@@ -80,7 +80,7 @@ def measure(job: Job) -> Measured:
     if found["outcome"] == "solved" and found["time"] > config["time_limit"]:
         found |= {"outcome": "timeout", "reason": "it finished after the time limit"}
     if found["outcome"] == "solved" and not _is_known_optimum(found, job.fields):
-        found |= _ask_oracle(job.board, found)
+        found |= _ask_oracle(job, found)
     fields = {
         **job.fields,
         **found,
@@ -234,10 +234,11 @@ def _is_known_optimum(found: Fields, fields: Fields) -> bool:
     return bool(known == -1 or found["lower_bound"] <= known)
 
 
-def _ask_oracle(board: bytes, found: Fields) -> Fields:
+def _ask_oracle(job: Job, found: Fields) -> Fields:
     """A claim without a replayed plan is checked both ways."""
     unreplayed = None if found["plan"] else found["throws"]
-    verdict, objection = _oracle_on(board, found["lower_bound"], unreplayed)
+    never = found["status"] == "unreachable" and job.fields["config"]["max_throws"] is None
+    verdict, objection = _oracle_on(job.board, None if never else found["lower_bound"], unreplayed)
     if verdict != "disagrees":
         return {"oracle": verdict}
     reason = f"it claims {found['throws'] or -1}, but {objection}"
@@ -245,7 +246,7 @@ def _ask_oracle(board: bytes, found: Fields) -> Fields:
 
 
 @lru_cache(4096)
-def _oracle_on(board: bytes, lower_bound: int, unreplayed: int | None) -> tuple[str, str]:
+def _oracle_on(board: bytes, lower_bound: int | None, unreplayed: int | None) -> tuple[str, str]:
     """A long search runs in a child, as memory that the launcher once held is free to its runs."""
     ask = partial(judge, _unpack_board(board), lower_bound, unreplayed)
     if (judgement := ask()).verdict == "out of budget":

@@ -1,6 +1,7 @@
 """An outside program in a study: its command, its build and the files that it is made of."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -20,6 +21,7 @@ from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import MIB, Limits
 
 LARGEST_COPY = 64 * MIB
+_PIECE = re.compile(r"""[^\s=;|&<>'"]+""")
 
 
 class Program(Struct, kw_only=True):
@@ -42,9 +44,8 @@ class Program(Struct, kw_only=True):
         names = list(self._file_names())
         on_path = [shutil.which(words[0]) for words in (self.words, self.build) if words]
         named = set(map(scripts.absolute, [*names, *filter(None, on_path)]))
-        found = named | scripts.with_what_they_use(
-            filterfalse(_is_installed, named), list(map(Path, self.python_path))
-        )
+        folders = [*map(Path, self.python_path), *([Path.cwd()] if "-m" in self.words else [])]
+        found = named | scripts.with_what_they_use(filterfalse(_is_installed, named), folders)
         relative = not all(Path(name).is_absolute() for name in names)
         return replace(
             self,
@@ -84,12 +85,15 @@ class Program(Struct, kw_only=True):
         places = {Path(path): Path(path) if intact else copy for path, copy in copies.items()}
         folders = _folders(places)
 
+        def located(name: str) -> Path:
+            return scripts.absolute(Path(self.cwd or "/", name))
+
         def moved(word: str) -> str:
             for name in _paths_in(word):
-                path = scripts.absolute(Path(self.cwd or "/", name))
+                path = located(name)
                 if place := places.get(path) or (Path(name).is_absolute() and folders.get(path)):
                     return word.removesuffix(name) + str(place)
-            return word
+            return _PIECE.sub(lambda piece: str(places.get(located(piece[0]), piece[0])), word)
 
         def all_moved(words: list[str]) -> list[str]:
             on_path = [str(place) for path, place in places.items() if path.name in words[:1]]
@@ -100,7 +104,7 @@ class Program(Struct, kw_only=True):
             words=all_moved(self.words),
             build=all_moved(self.build),
             also_reads=list(map(moved, self.also_reads)),
-            python_path=self.python_path if intact else python_path,
+            python_path=self.python_path if intact and "-m" not in self.words else python_path,
             measured_as=self.digest(),
         )
 
@@ -113,10 +117,12 @@ class Program(Struct, kw_only=True):
             # A program without a slash is looked for on PATH, and never in the working folder.
             arguments = words if words and "/" in words[0] else words[1:]
             names = [name for word in arguments for name in _paths_in(word)]
+            # A word may be a whole command, as after `sh -c`.
+            pieces = (piece for word in words[1:] for piece in _PIECE.findall(word))
+            names += [piece for piece in pieces if scripts.is_code(Path(piece))]
             for flag, module in pairwise(words):
                 if flag == "-m":
-                    stem = module.replace(".", "/")
-                    names += [f"{stem}.py", f"{stem}/__main__.py", f"{stem}/__init__.py"]
+                    names += _module_files(module, [".", *self.python_path])
             yield from (name for name in [*names, *self.also_reads] if scripts.is_file(Path(name)))
 
 
@@ -164,6 +170,15 @@ def _paths_in(word: str) -> list[str]:
     return [name for name in (word, word.partition("=")[2]) if name]
 
 
+def _module_files(module: str, folders: Iterable[str]) -> Iterator[str]:
+    """The files that `python -m` may run: the module, or all of its package."""
+    names = module.split(".")
+    for folder in folders if all(map(str.isidentifier, names)) and names[0] != "satcurl" else ():
+        yield f"{Path(folder, *names)}.py"
+        if (Path(folder, names[0]) / "__init__.py").exists():
+            yield from map(str, Path(folder, names[0]).rglob("*.py"))
+
+
 def _is_installed(path: Path) -> bool:
     """A compiled program in a `bin` folder, such as an interpreter, would not run from a copy."""
     in_bin = path.parent.name in ("bin", "sbin")
@@ -187,7 +202,12 @@ def _folders(places: Mapping[Path, Path]) -> dict[Path, Path]:
 
 
 def common_folder(files: Iterable[str | Path]) -> Path:
-    return Path(os.path.commonpath([Path(file).parent for file in files]))
+    """The deepest folder that holds all the files, and is no Python package among them."""
+    paths = set(map(Path, files))
+    folder = Path(os.path.commonpath([path.parent for path in paths]))
+    while folder / "__init__.py" in paths and folder != folder.parent:
+        folder = folder.parent
+    return folder
 
 
 def _hashes(files: Iterable[Path]) -> dict[str, str]:

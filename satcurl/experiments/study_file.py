@@ -166,7 +166,7 @@ def _entrants(
         with _at(where, "command"):
             program = program_of(given.command, base, given.build, given.files)
         options = {"command": split(given.command), "build": split(given.build)}
-        name = shlex.join(options["command"])
+        name = given.command if isinstance(given.command, str) else shlex.join(given.command)
         entrants = [Entrant(kind="command", options=options, name=name, program=program)]
     elif table.get("oracle") is True:
         validated(table, schema.OracleTable, prefix)

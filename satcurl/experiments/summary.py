@@ -14,7 +14,7 @@ _TEXT_COLUMNS = 2
 
 
 class Row(NamedTuple):
-    """`unchecked` counts the solved runs that nothing confirmed, disputed ones included."""
+    """`unchecked` counts those of the solved runs that nothing confirms or contradicts."""
 
     family: str
     entrant: str
@@ -110,6 +110,6 @@ def _row(group: str, label: str, runs: list[Record], results: Results) -> Row:
         label,
         len(runs),
         **{outcome: outcomes[outcome] for outcome in OUTCOMES},
-        unchecked=sum(each.outcome == "solved" and each.verdict != "checked" for each in judged),
+        unchecked=sum(each.verdict == "unchecked" for each in judged),
         par2=sum(map(results.par2, runs)) / len(runs),
     )
