@@ -124,6 +124,8 @@ def test_a_command_gets_its_input_and_its_words_as_they_are():
     assert (ended.stopped, ended.code, ended.output, ended.errors) == (None, 3, b"in", "$(a) 'b y")
     with pytest.raises(FileNotFoundError):
         run_command(["no-such-program"], Limits())
+    with pytest.raises(FileNotFoundError, match="nowhere"):
+        run_command(["true"], Limits(), cwd=Path("nowhere"))
 
 
 def test_a_commands_output_is_capped():

@@ -72,7 +72,7 @@ def _start(
         ["sh", "-c", THROUGH_A_SHELL if adopts else 'exec "$@"', "sh", *words],
         {**os.environ, "TMPDIR": str(folder), **env},
         file_actions=[(os.POSIX_SPAWN_DUP2, file, number) for number, file in enumerate(files)],
-        setsid=True,
+        setpgroup=0,  # or a wrapper's `kill 0` would hit satcurl
         setsigmask=[],
         setsigdef=[signal.SIGPIPE, signal.SIGXFSZ, signal.SIGTERM],
     )

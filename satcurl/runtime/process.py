@@ -77,8 +77,12 @@ class Process:
         def keep() -> None:
             for pipe in self.sinks:
                 os.close(pipe)
-            usage = Keeper(parent, lambda: start(*pipes[1:])).keep()
-            os.write(pipes[0], pickle.dumps(usage))
+            report: Usage | Exception
+            try:
+                report = Keeper(parent, lambda: start(*pipes[1:])).keep()
+            except Exception as error:  # the worker could not be started
+                report = error
+            os.write(pipes[0], pickle.dumps(report))
 
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
         try:
@@ -142,9 +146,12 @@ class Process:
         finally:
             for pipe in sinks:
                 os.close(pipe)
-            usage = pickle.loads(self._report) if self._report else Usage(-signal.SIGKILL, 0, 0, 0)
+            report = pickle.loads(self._report) if self._report else None
+            usage = report if isinstance(report, Usage) else Usage(-signal.SIGKILL, 0, 0, 0)
             peak = max(self._peak, usage.peak_bytes - self._inherited)
             self.usage = usage._replace(peak_bytes=peak)
+        if isinstance(report, Exception):
+            raise report
 
 
 def receive(processes: Iterable[Process], timeout: float) -> None:
