@@ -94,7 +94,7 @@ def test_an_edit_to_any_code_that_runs_makes_a_new_entrant(table, file, monkeypa
 )
 def test_so_does_an_edit_to_satcurl(part, changes, monkeypatch):
     shutil.copytree(ROOT / "satcurl", "copy", ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr(satcurl, "__file__", "copy/__init__.py")
+    monkeypatch.setattr(identity, "PACKAGE", Path("copy"))
     monkeypatch.setattr(identity, "own_code", identity.own_code.__wrapped__)
     entrants = entrant(), entrant(command="{python} -m satcurl solve"), entrant(command="true")
     before = [each.identity({}) for each in entrants]

@@ -23,7 +23,7 @@ Axes = Mapping[str, Sequence[Any]]
 
 
 def solver_entrants(
-    axes: Axes, base: Path, limits: Mapping[str, float]
+    axes: Axes, base: Path, limits: Mapping[str, Any]
 ) -> tuple[list[Entrant], list[str]]:
     """The entrants, and remarks on what was left out.
 
@@ -87,7 +87,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def _takers(
-    owner: str, rivals: list[Any], parameter: Mapping[str, Any], limits: Mapping[str, float]
+    owner: str, rivals: list[Any], parameter: Mapping[str, Any], limits: Mapping[str, Any]
 ) -> list[Any]:
     def works(options: Mapping[str, Any]) -> bool:
         try:
@@ -102,7 +102,7 @@ def _takers(
     return ["cpsat"] if owner == "backend" and "cpsat" in takers else takers
 
 
-def _needs_cpsat(options: Mapping[str, Any], limits: Mapping[str, float]) -> bool:
+def _needs_cpsat(options: Mapping[str, Any], limits: Mapping[str, Any]) -> bool:
     backend = BACKENDS.get(options.get("backend", Config.backend))
     if backend is None or backend.native:
         return False

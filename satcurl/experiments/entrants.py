@@ -54,7 +54,8 @@ class Entrant(Struct, kw_only=True):
 
     def identity(self, limits: Mapping[str, float]) -> str:
         """The same for results that may be pooled. A plug-in file's place does not matter."""
-        options = self.described() | {key: PurePath(self.options[key]).name for key in self.plugins}
+        options = self.described()
+        options.update({key: PurePath(options[key]).name for key in self.plugins})
         for option, name in self.defaults:
             options[option] = {key: value for key, value in options[option].items() if key != name}
         return identity.digest([self.kind, options, self.source_hash(), limits])
@@ -74,7 +75,9 @@ class Entrant(Struct, kw_only=True):
 
     def config(self, **more: Any) -> Config:
         """Loads the plug-ins from their packed form, so that what runs is what was hashed."""
-        plugins = {option: unpack(packed) for option, packed in self.plugins.items()}
+        plugins: dict[str, Any] = {
+            option: unpack(packed) for option, packed in self.plugins.items()
+        }
         return Config(**self.options | plugins | _solver_command(self.program) | more)
 
 
@@ -107,7 +110,7 @@ def solver_entrant(
     )
 
 
-def _solver_command(program: Program | None) -> dict[str, str]:
+def _solver_command(program: Program | None) -> dict[str, Any]:
     if program is None:
         return {}
     return {"solver_command": shlex.join(fill(program.words, {"python": sys.executable}))}
@@ -119,7 +122,7 @@ def _parts(plugin: Plugin, packed: Mapping[str, Any]) -> set[str]:
         texts = [f"satcurl.encodings.{plugin.name}" if option == "encoding" else plugin.name]
     else:
         texts = [module["text"] for module in packed["modules"].values() if module["text"]]
-        parts |= {f"file {PurePath(name).name}" for name in (plugin.name, *plugin.files())}
+        parts |= {f"file {file.name}" for file in (PurePath(plugin.name), *plugin.files())}
         parts |= {f"code {identity.digest(text)}" for text in (plugin.digest(), *texts)}
     if function := packed.get("function"):
         texts.append(bytes.fromhex(function["pickle"]).decode("ascii", errors="replace"))

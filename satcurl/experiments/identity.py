@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import satcurl
 import satcurl.encodings
 from satcurl.experiments.record import ANY_OF_SATCURL
 from satcurl.plugins import builtin_names
 
+PACKAGE = Path(__file__).parents[1]
 # The files and folders of the package whose code runs, for each kind of work.
 ORACLE = ("puzzle/board.py", "puzzle/oracle.py")
 SOLVING = (
@@ -39,7 +39,7 @@ def own_code(parts: tuple[str, ...]) -> str:
     """A hash of these parts of satcurl, the same in a checkout and in an installed copy."""
     hashes = {}
     for part in parts:
-        path = Path(satcurl.__file__).parent / part
+        path = PACKAGE / part
         for root in map(Path, satcurl.encodings.__path__) if part == "encodings" else [path]:
             for file in (root, *root.rglob("[!.]*")):
                 if file.suffix in (".py", ".mzn") and file.is_file():

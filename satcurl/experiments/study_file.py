@@ -54,7 +54,7 @@ def study_of_options(board_sets: Sequence[BoardSet], options: Table) -> Study:
     given = checked_keys(options, [schema.StudyTable, schema.SolverTable, schema.Extras], "")
     top = schema.StudyTable(**_only(given, schema.StudyTable))
     solver = _only(given, schema.SolverTable)
-    tables = [("", solver)] if solver or not top.entrants else []
+    tables: list[tuple[str, Table]] = [("", solver)] if solver or not top.entrants else []
     tables += _numbered(top.entrants)
     tables += [("", {"oracle": True})] if given.get("oracle") else []
     tables += [("", {"command": command}) for command in given.get("commands", ())]
