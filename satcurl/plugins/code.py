@@ -150,7 +150,7 @@ def unpack_code(packed: Mapping[str, Any], sealed: bool) -> Code:
     return File(sources, sealed)
 
 
-def unwrapped(function: object) -> object:
+def unwrapped(function: Any) -> Any:
     while isinstance(function, partial):
         function = function.func
     return function
