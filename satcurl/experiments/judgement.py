@@ -8,7 +8,7 @@ independent entrant. Only evidence can prove an answer wrong.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from satcurl.experiments.record import ANY_OF_SATCURL, Outcome, Record
@@ -89,16 +89,11 @@ class _Board:
         self.disputed = [run for run in self.standing if not _claim(run).meets(agreed)]
 
     def judge(self, discredited: set[str]) -> dict[str, Judgement]:
-        # Seeds of an entrant mostly claim the same, so one of each claim is enough.
-        witnesses = {
-            (run.entrant, _claim(run)): run
-            for run in self.standing
-            if run.entrant not in discredited
-        }
-        distinct = {(run.entrant, _claim(run), run.outcome): run for run in self.standing}
+        witnesses = {_case(run): run for run in self.standing if run.entrant not in discredited}
+        distinct = {_case(run): run for run in self.standing}
         found = {case: self._check(run, witnesses.values()) for case, run in distinct.items()}
         return (
-            {run.key: found[run.entrant, _claim(run), run.outcome] for run in self.standing}
+            {run.key: found[_case(run)] for run in self.standing}
             | {run.key: Judgement(run.outcome, "disputed") for run in self.disputed}
             | {run.key: Judgement("wrong", "wrong") for run in self.wrong}
         )
@@ -167,6 +162,11 @@ def _evidence(runs: list[Record], certified: int | None) -> _Evidence:
         optimum = math.inf if known == -1 else known
         evidence["known optimum"] = _Bounds(optimum, optimum)
     return evidence
+
+
+def _case(run: Record) -> Hashable:
+    """Most runs on a board claim the same with the same code, and are judged as one."""
+    return run.kind, run.uses, run.outcome, run.status, run.lower_bound, run.throws
 
 
 def _claim(run: Record) -> _Bounds:
