@@ -77,11 +77,17 @@ def prints_to_stderr() -> Iterator[None]:
 @contextlib.contextmanager
 def _watching_memory(limits: Limits) -> Iterator[None]:
     """In the main thread, interrupt the work once it outgrows the default allowance."""
-    with handling(signal.SIGPROF, lambda *_: limits.check_time()) as installed:
+
+    def look(*_: object) -> None:
+        limits.check_time()
+        signal.setitimer(signal.ITIMER_PROF, POLL_SECONDS)
+
+    with handling(signal.SIGPROF, look) as installed:
         try:
             if installed:
-                signal.setitimer(signal.ITIMER_PROF, POLL_SECONDS, POLL_SECONDS)
+                look()
             yield
         finally:
             if installed:
+                signal.signal(signal.SIGPROF, signal.SIG_IGN)  # by default, a late one would kill
                 signal.setitimer(signal.ITIMER_PROF, 0)
