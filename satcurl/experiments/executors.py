@@ -26,7 +26,9 @@ TRIES = 3
 def local_runner(jobs: int) -> Iterator[Runner]:
     threads, launchers = ThreadPoolExecutor(jobs), Launchers()
     try:
-        yield partial(_run_all, partial(threads.submit, launchers.run), 2 * jobs, Future.result)
+        yield partial(
+            _run_all, lambda job: threads.submit(launchers.run, job), 2 * jobs, Future.result
+        )
     finally:
         launchers.close()
         threads.shutdown(cancel_futures=True)

@@ -27,6 +27,12 @@ def protecting_inputs() -> Iterator[None]:
         _inputs.reset(token)
 
 
+def as_path(path: StrPath, what: str) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in (name := os.fsdecode(path)) or not name:
+        raise UsageError(f"{what} must be a path, not {path!r}")
+    return Path(name)
+
+
 def note_input(file: StrPath | int) -> None:
     """Say that the command reads this path or file descriptor."""
     _inputs.get(set()).add(_identity(file))
