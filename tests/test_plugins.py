@@ -304,6 +304,15 @@ def test_an_import_is_part_of_the_plugin(capsys, monkeypatch, case):
     assert capsys.readouterr().err == "version 1\nversion 2\nversion 1\n"
 
 
+def test_a_file_runs_once_until_something_changes(capsys):
+    tree({"mine.py": plugin_text(top="print('loaded')", body="import helper")})
+    without_helper = digest("mine.py")
+    tree({"helper.py": ""})
+    assert digest("mine.py") != without_helper
+    assert throws(encoding="mine.py") == throws(encoding="mine.py") == 6
+    assert capsys.readouterr().err == "loaded\n" * 2
+
+
 def test_identity_ignores_the_place_and_files_that_are_not_imported():
     tree({"a/mine.py": plugin_text(top="import helper"), "a/helper.py": ""})
     shutil.copytree("a", "b")

@@ -17,6 +17,8 @@ PACKED_FORMAT = 1
 
 
 class Code:
+    """The code of a plug-in, and the form in which it is stored."""
+
     builtin = False
 
     def __init__(self, target: object = None, modules: Modules | None = None) -> None:
@@ -66,6 +68,10 @@ class Builtin(Code):
 
 
 class File(Code):
+    """A user's file, with the modules that it imports."""
+
+    modules: Modules
+
     def __init__(self, sources: dict[str, Source], sealed: bool = False) -> None:
         super().__init__(modules=Modules([sources[MAIN].folder()], sources, sealed))
 
@@ -133,7 +139,7 @@ def read_file(name: str) -> File:
     """The file as it is now. One that has run already is kept, until it or an import changes."""
     path = os.path.realpath(name)
     key = (path, *sys.path)
-    if key not in _files or not all(map(Source.unchanged, _files[key].sources().values())):
+    if key not in _files or not _files[key].modules.up_to_date():
         _files[key] = File({MAIN: Source.read(path)})
     return _files[key]
 

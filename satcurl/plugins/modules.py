@@ -31,6 +31,7 @@ class Modules:
         self.sources = sources  # by the module's name
         self._sealed = sealed  # no further source may be read
         self._first, self._last = list(folders), list[str]()  # around sys.path
+        self._complete = True  # every module that was sought was found
         self._host_path = list(sys.path)
         self.path = list(sys.path)
         self.table: dict[str, ModuleType] = {}
@@ -87,6 +88,9 @@ class Modules:
                         self.file(path)
                     follow(source.compiled(), name if source.package else name.rpartition(".")[0])
 
+    def up_to_date(self) -> bool:
+        return self._complete and all(map(Source.unchanged, self.sources.values()))
+
     def _read(self, name: str) -> bool:
         """Whether this is a user's module. If so it is among the sources now, with its parents."""
         if name in self.sources:
@@ -112,7 +116,9 @@ class Modules:
         if name in NEVER_PACKED or (usual and not is_user_module(name, usual)):
             return None
         added = [entry for entry in sys.path if entry not in self._host_path]
-        return PathFinder.find_spec(name, [*added, *self._first, *sys.path, *self._last]) or usual
+        spec = PathFinder.find_spec(name, [*added, *self._first, *sys.path, *self._last]) or usual
+        self._complete &= spec is not None
+        return spec
 
     def _add(self, name: str, source: Source) -> Source:
         if self._sealed:
