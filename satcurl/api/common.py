@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
-from pathlib import Path
 from typing import Any, ParamSpec, SupportsIndex, TypedDict, TypeGuard, TypeVar
 
 from satcurl.errors import InputError, SatcurlError, Stopped, UsageError, check_name
 from satcurl.plugins import Choice
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reading import read
+from satcurl.runtime.files import as_path as as_path
 from satcurl.runtime.files import protecting_inputs
 from satcurl.solving.config import Check, Config
 
@@ -81,12 +81,6 @@ def make_config(max_throws: int | None, options: Mapping[str, Any]) -> Config:
     for name in options:
         check_name("option", name, Options.__annotations__)
     return Config(max_throws, **options)
-
-
-def as_path(path: PathLike, what: str) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in (name := os.fsdecode(path)) or not name:
-        raise UsageError(f"{what} must be a path, not {path!r}")
-    return Path(name)
 
 
 def whole_number(value: object, what: str, least: int = 0) -> int:
