@@ -390,7 +390,13 @@ def test_a_function_s_identity_ignores_the_rest_of_the_notebook():
 
 
 def test_a_function_keeps_its_identity_and_travels_between_processes(capsys):
-    tree({"early.py": "def say(): print('early')", "late.py": "print('late')"})
+    tree(
+        {
+            "early.py": "import circle\ndef say(): print('early')",
+            "circle.py": "import early",
+            "late.py": "print('late')",
+        }
+    )
     cell = CELL.replace("        print(", "        import late; early.say(); print(")
     script = f"import early\n{cell}" + dedent("""
         import json
@@ -405,8 +411,8 @@ def test_a_function_keeps_its_identity_and_travels_between_processes(capsys):
         )
         for seed in "12"
     )
-    Path("early.py").unlink()
-    Path("late.py").unlink()
+    for name in ("early.py", "circle.py", "late.py"):
+        Path(name).unlink()
     assert digest(unpack(first)) == digest(unpack(second))
     assert throws(encoding=unpack(first)) == 6
     assert capsys.readouterr().err == "late\nearly\n3 12 20 40 30 50 1\n"

@@ -52,9 +52,8 @@ class Survey:
     def _parts(self, value: Any) -> Iterator[object]:
         if type(value) in (tuple, list):
             yield from value
-        elif (
-            type(value) is dict
-        ):  # perhaps a class's, which its annotations hold from Python 3.14 on
+        elif type(value) is dict:
+            # It may be a class's own, which its annotations hold from Python 3.14 on.
             yield from (item for item in value.items() if item[0] not in _INCIDENTAL)
         elif type(value) in (set, frozenset):
             yield from sorted(value, key=lambda member: Survey(member).digest)
@@ -90,10 +89,8 @@ class Survey:
 def pickled(function: object) -> bytes:
     """A pickle that needs no user module: cloudpickle copies what the function uses of them."""
     registered = cloudpickle.list_registry_pickle_by_value()
-    modules = [each for name, each in imported_user_modules().items() if name not in registered]
-    modules = list(
-        {each.__name__: each for each in modules if each.__name__ in sys.modules}.values()
-    )
+    users = imported_user_modules().items()
+    modules = [each for name, each in users if name == each.__name__ and name not in registered]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
@@ -106,9 +103,11 @@ def pickled(function: object) -> bytes:
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        """cloudpickle would only name a function under `functools.cache`."""
-        if isinstance(value, _CACHED) and not _in_library(value):
+        if isinstance(value, _CACHED) and not _in_library(value):  # cloudpickle only names these
             return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, ModuleType) and not _in_library(value):
+            # As state, unlike in cloudpickle, the contents may lead back to the module.
+            return ModuleType, (value.__name__,), dict(_attributes(vars(value)))
         return super().reducer_override(value)
 
 
@@ -130,9 +129,8 @@ def _in_library(value: Any) -> str | None:
     for part in filter(None, name.split(".")):
         found = getattr(found, part, None)
     importable = found is value or (isinstance(value, type) and home == "builtins")
-    users = home in ("__main__", "__mp_main__") or is_user_module(
-        home, getattr(module, "__spec__", None)
-    )
+    spec = getattr(module, "__spec__", None)
+    users = home in ("__main__", "__mp_main__") or is_user_module(home, spec)
     return f"{home}:{name}" if importable and not users else None
 
 

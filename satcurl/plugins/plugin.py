@@ -31,6 +31,7 @@ class Plugin:
         self.native = False  # written on CP-SAT's own model
         self.summary = ""
         self.params: dict[str, Any] = {}  # the values that were given, as JSON data
+        # Until the function is known, any parameter is taken.
         self._parameters = {"any": Parameter("any", Parameter.VAR_KEYWORD)}
         self.function: Callable[..., Any]
         try:
@@ -135,15 +136,13 @@ class Plugin:
         """The error, at the deepest line of the user's code."""
         import traceback
 
-        message, places = (
-            str(error),
-            [
-                (frame.f_code.co_filename, line)
-                for frame, line in traceback.walk_tb(error.__traceback__)
-                if not is_library(frame.f_code.co_filename)
-                and not frame.f_globals.get("__name__", "").startswith("satcurl.")
-            ],
-        )
+        message = str(error)
+        places = [
+            (frame.f_code.co_filename, line)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if not is_library(frame.f_code.co_filename)
+            and not frame.f_globals.get("__name__", "").startswith("satcurl.")
+        ]
         if isinstance(error, SyntaxError) and error.filename and error.lineno:
             message, places = error.msg, [(error.filename, error.lineno)]
         where = ""
