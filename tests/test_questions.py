@@ -16,6 +16,9 @@ from satcurl.puzzle import exploring
 from satcurl.puzzle.replay import replay
 from satcurl.puzzle.states import all_plans, optimum
 from satcurl.questions import explaining
+from satcurl.reach.checkpoints import checkpoints
+from satcurl.runtime.limits import Limits
+from satcurl.solving import listing
 from satcurl.solving.plans import Enumeration
 from support import DEEP, EXAMPLE, KNOTTY, board, random_boards, wait_until
 
@@ -70,6 +73,16 @@ def test_a_list_that_is_cut_short_is_the_start_of_the_whole_one(options):
 def test_the_first_of_a_million_plans_come_at_once(backend):
     result = satcurl.solve(forks(20), None, max_plans=3, backend=backend, seed=1)
     assert result.plans == ["LDRD" * 18 + end for end in ("LDRDLDRD", "LDRDRDRD", "RDRDLDRD")]
+
+
+def test_a_list_made_of_legs_is_the_list_of_the_whole_game(monkeypatch):
+    monkeypatch.setattr(listing, "LONG_GAME", 0)
+    boards = [MANY, *satcurl.generate("relay", size=2, count=4), *random_boards(600, seed=5)]
+    split = [each for each in boards if checkpoints(each, 10_000, Limits())]
+    assert len(split) > 5
+    for each in split:
+        result = satcurl.solve(each, None, max_plans=1000, check="off")
+        assert result.plans == sorted(all_plans(each, result.throws or 0))
 
 
 def test_the_command_says_whether_the_list_is_whole(cli, write):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import satcurl
 from satcurl import Board, InputError, parse, read
 from satcurl.puzzle import reading
 from satcurl.puzzle.writing import contest_text
@@ -187,6 +188,13 @@ def test_a_title_as_wide_as_its_board(text):
 def test_each_string_in_a_list_is_a_row(first):
     with pytest.raises(InputError, match="line 1"):
         Board([first, "S...", ".G.."])
+
+
+@pytest.mark.parametrize("value", [None, 3, "a\0.svg"])
+def test_a_wrong_argument_is_a_clear_error(value):
+    for call in (read, parse, satcurl.solve("S.G").draw, lambda name: Board("S.G", [name])):
+        with pytest.raises(satcurl.SatcurlError):
+            call(value)
 
 
 @pytest.mark.parametrize("text", ["", "\n\n", "0 0\n", "only words", ";;;\n"])

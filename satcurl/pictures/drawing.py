@@ -12,7 +12,7 @@ from satcurl.pictures.pruning import Kept, pruning_animation, pruning_picture
 from satcurl.pictures.scene import Animation, Scene
 from satcurl.pictures.svg import to_svg
 from satcurl.puzzle.board import Board
-from satcurl.runtime.files import write_atomically
+from satcurl.runtime.files import as_path, write_atomically
 
 SUFFIXES = (".svg", ".png", ".gif")
 
@@ -25,7 +25,11 @@ def check_format(path: str | os.PathLike[str]) -> str:
 
 
 def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
-    _save(Path(path), partial(plan_picture, figure), partial(plan_animation, figure))
+    _save(
+        as_path(path, "a picture's name"),
+        partial(plan_picture, figure),
+        partial(plan_animation, figure),
+    )
 
 
 def save_pruning(board: Board, steps: list[Kept], headline: str, path: Path) -> None:

@@ -42,6 +42,8 @@ class Board:
     to_svg: ClassVar[Callable[["Board"], str]]
 
     def __init__(self, rows: str | Iterable[Any], name: str | None = None) -> None:
+        if not isinstance(name, str | None):
+            raise InputError(f"a board's name is text, not {name!r}")
         table = [rows] if isinstance(rows, str) else _as_list(rows)
         if table and all(map(_is_text, table)):
             table, title = _parse_one("\n".join(map("".join, table)), isinstance(rows, str))
@@ -82,6 +84,15 @@ class Board:
         for row in range(self.height):
             first = self.cell(row, 0)
             yield grid[first : first + self.width]
+
+    def changed(self, start: int, goal: int, broken: Iterable[int] = ()) -> "Board":
+        """This board with its start and goal on other cells, and without some bricks."""
+        grid = bytearray(self.grid)
+        for cell in (self.goal, *broken):
+            grid[cell] = ICE
+        grid[start], grid[goal] = START, GOAL
+        firsts = (self.cell(row, 0) for row in range(self.height))
+        return Board([bytes(grid[first : first + self.width]) for first in firsts])
 
     def digest(self) -> str:
         """A hash of the cells, the same whatever the name or the form of the file."""

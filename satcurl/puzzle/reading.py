@@ -2,7 +2,6 @@
 
 import os
 import sys
-from pathlib import Path
 from typing import BinaryIO
 
 import webencodings
@@ -10,7 +9,7 @@ import webencodings
 from satcurl.errors import InputError
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.parsing import parse_tables
-from satcurl.runtime.files import note_input
+from satcurl.runtime.files import as_path, note_input
 
 MAX_FILE_MIB = 128
 
@@ -20,9 +19,9 @@ def read(path: str | os.PathLike[str]) -> list[Board]:
     if path == "-":
         note_input(0)
         return _read_stream(sys.stdin.buffer, "<stdin>")
-    note_input(path)
+    note_input(file := as_path(path, "a board file"))
     try:
-        with Path(path).open("rb") as stream:
+        with file.open("rb") as stream:
             return _read_stream(stream, os.fspath(path))
     except OSError as error:
         raise InputError(f"{os.fspath(path)}: {error.strerror}") from error
@@ -30,6 +29,8 @@ def read(path: str | os.PathLike[str]) -> list[Board]:
 
 def parse(text: str | bytes, source: str = "<text>") -> list[Board]:
     """All boards in the contents of a file. `source` names it in messages."""
+    if not isinstance(text, str | bytes):
+        raise InputError(f"parse takes a file's contents, not {text!r}; read takes its path")
     decoded = webencodings.decode(text, "utf-8")[0] if isinstance(text, bytes) else text
     return [Board(*table) for table in parse_tables(decoded, source)]
 

@@ -65,7 +65,7 @@ class Questions:
         limits = solver.config.limits()  # one deadline for the solve and the list
         values = vars(result := solver.solve(board, watch=watch))
         if self.all_plans or self.max_plans:
-            from satcurl.solving.plans import shortest_plans
+            from satcurl.solving.listing import shortest_plans
 
             most = self.max_plans or DEFAULT_MAX_PLANS
             plans, whole, stopped = shortest_plans(solver, result, most, limits)

@@ -17,7 +17,7 @@ from satcurl.solving.solver import Solver
 # The relaxed game is played to its end on boards with up to this many bricks.
 MOST_BRICKS = 20_000
 # The solver looks as far ahead as the relaxed game has this many facts, summed over the steps.
-MOST_FACTS = 200_000
+MOST_FACTS = 500_000
 # For each solver call, in CP-SAT's units of work, which do not depend on the machine.
 DETERMINISTIC_TIME = 0.2
 
