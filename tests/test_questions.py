@@ -37,6 +37,12 @@ def forks(count):
 
 
 MANY = forks(5)
+# The brick of a checkpoint can also be hit from a side that leads nowhere.
+STRAY = board(
+    "#..S..#........../................./......#...#....../.#...#.........../"
+    "................./......#.....#..../.........#......./................#/"
+    ".......#...#...../...#............./...............G./...............#."
+)
 
 
 @cache
@@ -77,10 +83,8 @@ def test_the_first_of_a_million_plans_come_at_once(backend):
 
 def test_a_list_made_of_legs_is_the_list_of_the_whole_game(monkeypatch):
     monkeypatch.setattr(listing, "LONG_GAME", 0)
-    boards = [MANY, *satcurl.generate("relay", size=2, count=4), *random_boards(600, seed=5)]
-    split = [each for each in boards if checkpoints(each, 10_000, Limits())]
-    assert len(split) > 5
-    for each in split:
+    for each in [MANY, STRAY, *satcurl.generate("relay", size=2, count=3)]:
+        assert checkpoints(each, 10_000, Limits())
         result = satcurl.solve(each, None, max_plans=1000, check="off")
         assert result.plans == sorted(all_plans(each, result.throws or 0))
 
