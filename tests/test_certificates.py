@@ -33,7 +33,7 @@ def test_prove_then_verify(limit, cli, write):
     proved = cli("prove", file, "-o", "c", "--max-throws", limit, "--jobs", 2)
     assert (proved.code, proved.out) == (0, cli("solve", file, "--max-throws", limit).out)
     assert all(proof.with_suffix(".cnf").exists() for proof in Path("c").glob("*.drat"))
-    verified = cli("verify", "c", "--boards", file, "--jobs", 2)
+    verified = cli("verify", "c", "--boards", file, "--max-throws", limit, "--jobs", 2)
     assert verified.code == 0 and verified.out.endswith("12 of 12 certificates verified\n")
     assert cli("verify", "c", "--boards", EXAMPLE).code == 1
 
@@ -89,7 +89,7 @@ def test_a_changed_formula_is_not_used_but_is_mentioned(certificate, cli):
 
 
 def test_nothing_to_verify_is_no_success(certificate, cli):
-    certificate.write_text(json.dumps(json.loads(certificate.read_text()) | {"format": 2}))
+    certificate.write_text(json.dumps(json.loads(certificate.read_text()) | {"format": 99}))
     assert "upgrade satcurl" in cli("verify", "c").err
     certificate.unlink()
     assert cli("verify", "c").code == 1

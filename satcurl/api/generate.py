@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Any
 
-from satcurl.api.common import PathLike, api_function, as_path, whole_number
+from satcurl.api.common import PathLike, api_function, as_list, as_path, whole_number
 from satcurl.errors import UsageError
 from satcurl.families.sweep import Sweep
 from satcurl.puzzle.board import Board
@@ -44,12 +44,12 @@ def generate(
         options[name] = None if flag is None else bool(flag)
     if formula is not None:
         options["formula"] = str(as_path(formula, "formula"))
-    densities = _listed(density)
+    densities = as_list(density)
     if not all(isinstance(share, Real) for share in densities):
         raise UsageError(f"a density is a share of bricks from 0 to 1, not {density!r}")
     sweep = Sweep(
         family or ("random" if formula is None else "gates"),
-        _listed(size),
+        as_list(size),
         densities,
         seed=whole_number(seed, "seed"),
         **options,
@@ -62,8 +62,3 @@ def generate(
     if target:
         write_atomically(target, contest_text(boards, names=True))
     return boards
-
-
-def _listed(values: Any) -> list[Any]:
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    return list(values) if several else [values]

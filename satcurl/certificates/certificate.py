@@ -1,22 +1,20 @@
 """A certificate's claim, its files and its formula."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from satcurl.certificates import reference_v1
+import numpy as np
+
+from satcurl.certificates import reference_v1, reference_v2
+from satcurl.certificates.clauses import Clauses, flatten, shifted
 from satcurl.errors import CheckFailed, InputError
-from satcurl.formula.cnf import dimacs_lines
-from satcurl.formula.formula import in_blocks
 from satcurl.puzzle.board import Board
 from satcurl.runtime.limits import Limits
 
-FORMAT = 1
-REFERENCES = {1: reference_v1}
-# Of the checker, which needs more than the solver.
-BYTES_PER_CLAUSE = 700
+FORMAT = 2
+LITERALS_PER_BRICK = 60  # in one throw of either formula, counted low
 
 
 @dataclass(frozen=True)
@@ -33,25 +31,25 @@ class Claim:
         return None if self.plan is None else len(self.plan)
 
     def horizon(self) -> int:
-        reference = REFERENCES[self.version]
-        return int(reference.horizon_to_refute(self._rows(), self.max_throws, self.throws))
+        """The throws within which the proof must show that no plan exists."""
+        return reference_v1.horizon_to_refute(self._rows(), self.max_throws, self.throws)
 
-    def formula(self, limits: Limits) -> list[int]:
-        """The reference formula, as clauses that each end in 0."""
-        width, height = self.board.width, self.board.height
-        per_step = (
-            12 * width * height + 22 * self.board.throw_limit(None) + (width**2 + height**2) // 2
-        )
-        limits.check_room(per_step * self.horizon() * BYTES_PER_CLAUSE, "the reference formula")
-        rows: list[int] = []
-        for number, clause in enumerate(
-            REFERENCES[self.version].clauses(self._rows(), self.horizon())
-        ):
-            rows += clause
-            rows.append(0)
-            if number % 100_000 == 0:
-                limits.check_time()
-        return rows
+    def settles(self, max_throws: int | None) -> bool:
+        """Whether the board's answer at this throw limit follows from the claim."""
+        return self.plan is not None or self.horizon() >= self.board.throw_limit(max_throws)
+
+    def formula(self, limits: Limits) -> Clauses:
+        """The reference formula. Raises Stopped at once if it is far too large."""
+        horizon = self.horizon()
+        size = LITERALS_PER_BRICK * self.board.throw_limit(None) * horizon
+        limits.check_size(size, "the reference formula")
+        if self.version == 1:
+            return flatten(reference_v1.clauses(self._rows(), horizon))
+        start, throw, end, stride = reference_v2.game(self._rows())
+        first_throw = flatten(throw)
+        limits.check_size(len(first_throw) * horizon, "the reference formula")
+        throws = [shifted(first_throw, t * stride) for t in range(horizon)]
+        return np.concatenate([flatten(start), *throws, shifted(flatten(end), horizon * stride)])
 
     def __str__(self) -> str:
         if self.plan is not None:
@@ -80,7 +78,7 @@ def read_claim(path: Path) -> Claim:
     try:
         fields: dict[str, Any] = json.loads(path.read_bytes())
         version, limit, plan = fields["format"], fields["max_throws"], fields["plan"]
-        known = version in REFERENCES
+        known = version in range(1, FORMAT + 1)
         if known:
             claim = Claim(Board(fields["board"]), limit, plan, version)
             well_formed = (limit is None or (type(limit) is int and limit >= 0)) and (
@@ -93,8 +91,3 @@ def read_claim(path: Path) -> Claim:
     if not well_formed:
         raise CheckFailed("the claim's max_throws, throws and plan do not fit together")
     return claim
-
-
-def dimacs(rows: list[int]) -> Iterator[str]:
-    yield f"p cnf {max(map(max, in_blocks(rows)))} {rows.count(0)}\n"
-    yield from dimacs_lines(rows)

@@ -1,56 +1,100 @@
 """Writing a certificate."""
 
+import gc
+import os
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from satcurl.backends.forked import call_forked
-from satcurl.certificates.certificate import Claim, dimacs
+from satcurl.certificates.certificate import Claim
+from satcurl.certificates.checker import check_proof
+from satcurl.certificates.clauses import Clauses, as_lists, dimacs, variables
+from satcurl.certificates.outcomes import Proved
+from satcurl.certificates.verify import check_plan
 from satcurl.errors import CheckFailed, Stopped, import_extra
-from satcurl.formula.formula import split_rows
 from satcurl.puzzle.board import Board
-from satcurl.runtime.files import write_atomically
+from satcurl.runtime.children import call
+from satcurl.runtime.limits import Limits
+from satcurl.runtime.scratch import temporary
 from satcurl.solving.solver import Solver
 
 solvers = import_extra("pysat.solvers", "sat", "prove")
+ADVICE = "allow more with --memory-limit"
 
 
-class Proved(NamedTuple):
-    answer: str
-    failure: str | None = None  # the limit that left the board without a certificate
+class Task(NamedTuple):
+    """A board to certify at a throw limit. `stored` is an answer to try before solving it."""
+
+    number: int
+    board: Board
+    max_throws: int | None
+    stored: Claim | None = None
 
 
-def prove(solver: Solver, folder: Path, numbered: tuple[int, Board]) -> Proved:
-    number, board = numbered
-    limits = solver.config.limits()
-    result = solver.solve(board)
+def prove_one(solver: Solver, folder: Path, task: Task) -> Proved:
+    """Raises CheckFailed if the solver's own answer is wrong."""
+    config = solver.config
+    limits = Limits(config.time_limit, config.memory_limit, ADVICE)
+    if task.stored:
+        with suppress(CheckFailed):  # a wrong answer, which the true one's certificate will show
+            return _certify(task.number, task.stored, folder, limits)
+    if task.max_throws != config.max_throws:
+        solver = Solver(replace(config, max_throws=task.max_throws))
+    result = solver.solve(task.board)
     if not result.decided:
-        return Proved("?", result.reason)
-    claim = Claim(board, solver.config.max_throws, result.plan)
-    try:
-        formula = claim.formula(limits)
-        proof = call_forked(partial(_refute, formula), limits)
-    except Stopped as stopped:
-        return Proved("?", f"the answer is {result.answer}, but for its proof {stopped}")
-    if proof is None:
-        raise CheckFailed(
-            f"the solver claims that {claim}, but the reference formula has a plan", board
-        )
+        return Proved(task.number, None, None, result.reason)
+    return _certify(task.number, Claim(task.board, task.max_throws, result.plan), folder, limits)
+
+
+def _certify(number: int, claim: Claim, folder: Path, limits: Limits) -> Proved:
+    check_plan(claim)
     # The hash and the horizon keep certificates of other boards or limits from being replaced.
-    stem = folder / f"{number:04}-{board.digest()[:8]}-h{claim.horizon()}"
-    write_atomically(stem.with_suffix(".cnf"), dimacs(formula))
-    write_atomically(stem.with_suffix(".drat"), proof)
-    write_atomically(stem.with_suffix(".json"), claim.to_json())
-    return Proved(result.answer)
+    stem = f"{number:04}-{claim.board.digest()[:8]}-h{claim.horizon()}"
+    # The files appear together, and only once all are whole.
+    with temporary(folder / f".satcurl-{os.urandom(8).hex()}") as drafts:
+        drafts.mkdir()
+        try:
+            call(partial(_write, claim, drafts / stem, limits), limits)
+        except Stopped as stopped:
+            failure = f"the answer is {claim.throws or -1}, but for its proof {stopped}"
+            return Proved(number, None, None, failure)
+        for draft in sorted(drafts.iterdir()):
+            draft.replace(folder / draft.name)
+    return Proved(number, claim, folder / f"{stem}.json")
 
 
-def _refute(formula: list[int]) -> str | None:
-    # Glucose's proofs of these formulas are much shorter than CaDiCaL's, and quicker to check.
-    with solvers.Glucose42(with_proof=True) as glucose:
-        for clause in split_rows(formula):
-            glucose.add_clause(clause)
+def _write(claim: Claim, stem: Path, limits: Limits) -> None:
+    gc.disable()  # this is a child process, with millions of lists and no cycles
+    formula = claim.formula(limits)
+    if (proof := _refute(formula)) is None:
+        raise CheckFailed(
+            f"the solver claims that {claim}, but the reference formula has a plan", claim.board
+        )
+    with stem.with_suffix(".cnf").open("wb") as file:
+        file.writelines(dimacs(formula))
+    stem.with_suffix(".drat").write_bytes(proof)
+    stem.with_suffix(".json").write_text(claim.to_json())
+
+
+def _refute(formula: Clauses) -> bytes | None:
+    """A proof that `verify` accepts, or None if the formula is satisfiable."""
+    # Glucose's proofs of these formulas are shorter than CaDiCaL's, and quicker to check.
+    with solvers.Glucose42(bootstrap_with=as_lists(formula), with_proof=True) as glucose:
+        if glucose.get_status() is False:
+            return b"0\n"  # unit propagation refuted it, which the checker does before any lemma
+        glucose.set_phases(range(1, variables(formula) + 1))  # trying throws finds conflicts sooner
         if glucose.solve():
             return None
-        # Deletions are most of the text, and leaving them out makes checking no slower.
-        steps = [step for step in glucose.get_proof() if not step.startswith("d")]
-    return "\n".join(steps if steps[-1:] == ["0"] else [*steps, "0"]) + "\n"
+        lemmas = [step for step in glucose.get_proof() if not step.startswith("d")]
+    proof = "\n".join(lemmas if lemmas[-1:] == ["0"] else [*lemmas, "0"]).encode() + b"\n"
+    try:
+        check_proof(formula, proof)
+    except CheckFailed:
+        # Glucose writes its proof to a temporary file, and does not notice if that fails.
+        raise Stopped(
+            "crash", f"the checker rejects what Glucose wrote; is {tempfile.gettempdir()} full?"
+        ) from None
+    return proof

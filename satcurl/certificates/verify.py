@@ -1,30 +1,17 @@
 """Checking certificates. No solver, encoding or pruning takes part."""
 
-from contextlib import suppress
+import gc
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from satcurl.backends.forked import call_forked
-from satcurl.certificates.certificate import Claim, dimacs, read_claim
-from satcurl.errors import CheckFailed, InputError, import_extra
-from satcurl.formula.formula import split_rows
+from satcurl.certificates.certificate import Claim, read_claim
+from satcurl.certificates.checker import check_proof
+from satcurl.certificates.clauses import dimacs
+from satcurl.certificates.outcomes import Checked
+from satcurl.errors import CheckFailed, InputError, Stopped
 from satcurl.puzzle.replay import replay
+from satcurl.runtime.children import call
 from satcurl.runtime.limits import Limits
-
-dratify = import_extra("dratify", "sat", "verify")
-# dratify's compiled engine has no wheels for some platforms; there its Python engine checks.
-with suppress(ImportError):
-    import cdclkit_native
-
-    dratify.register_native(cdclkit_native)
-
-
-class Verdict(NamedTuple):
-    path: Path
-    claim: Claim | None
-    fault: str | None = None
-    stored_formula_differs: bool = False
 
 
 def certificates_in(path: Path) -> list[Path]:
@@ -39,23 +26,21 @@ def certificates_in(path: Path) -> list[Path]:
     return sorted(found)
 
 
-def verify(path: Path) -> Verdict:
-    claim = None
+def verify_one(path: Path) -> Checked:
+    claim, limits = None, Limits(advice="check it with more memory, or as the only job")
     try:
         claim = read_claim(path)
-        _check_plan(claim)
-        formula = claim.formula(Limits())
-        check = partial(_fault_in_proof, formula, path.with_suffix(".drat"))
-        if fault := call_forked(check, Limits()):
-            raise CheckFailed(fault)
+        check_plan(claim)
+        differs = call(partial(_check_files, claim, path, limits), limits)
     except CheckFailed as failure:
-        return Verdict(path, claim, failure.cause)
-    stored = path.with_suffix(".cnf")
-    differs = stored.exists() and stored.read_text(errors="replace") != "".join(dimacs(formula))
-    return Verdict(path, claim, stored_formula_differs=differs)
+        return Checked(path, claim, "failed", failure.cause)
+    except Stopped as stopped:
+        return Checked(path, claim, "unchecked", str(stopped))
+    remark = "the stored .cnf is not the formula checked" if differs else None
+    return Checked(path, claim, "verified", remark)
 
 
-def _check_plan(claim: Claim) -> None:
+def check_plan(claim: Claim) -> None:
     if claim.plan is None:
         return
     if fault := replay(claim.board, claim.plan).fault:
@@ -64,14 +49,18 @@ def _check_plan(claim: Claim) -> None:
         raise CheckFailed(f"the plan is longer than the limit of {claim.max_throws}")
 
 
-def _fault_in_proof(formula: list[int], proof: Path) -> str | None:
-    cnf = dratify.CNF()
-    for clause in split_rows(formula):
-        cnf.add_dimacs(clause)
+def _check_files(claim: Claim, path: Path, limits: Limits) -> bool:
+    """Check the proof, in a child process. Returns whether a stored formula differs."""
+    gc.disable()  # millions of lists, and no cycles
+    formula = claim.formula(limits)
     try:
-        result = dratify.check_proof(cnf, proof.read_text(), check_rat=False, apply_deletions=False)
-    except (OSError, ValueError) as error:
-        return f"the proof cannot be read: {error}"
-    if result.ok:
-        return None
-    return f"the proof does not refute the reference formula: {result.reason}"
+        proof = path.with_suffix(".drat").read_bytes()
+    except OSError as error:
+        raise CheckFailed(f"the proof cannot be read: {error.strerror}") from None
+    check_proof(formula, proof)
+    try:
+        return path.with_suffix(".cnf").read_bytes().replace(b"\r", b"") != b"".join(
+            dimacs(formula)
+        )
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)

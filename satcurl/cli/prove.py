@@ -1,15 +1,18 @@
 """Solve each board and write its certificate: the plan, and a DRAT proof that one throw fewer
-cannot win (or that the limit cannot). Prints the answers as solve does."""
+cannot win (or that the limit cannot). Prints the answers as solve does. Given a folder that bench
+wrote, it certifies that study's answers, and marks them so for the report."""
 
 import argparse
 import sys
-from contextlib import closing
-from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+import satcurl
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
-from satcurl.runtime.parallel import ordered_map
-from satcurl.solving.batch import solver_for_jobs
+
+if TYPE_CHECKING:
+    from satcurl.certificates.outcomes import Proved
 
 EXAMPLES = ["satcurl prove examples/board.txt -o certificates"]
 
@@ -22,23 +25,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from satcurl.certificates.prove import prove
+    def show(proved: "Proved", total: int) -> None:
+        progress.total = total
+        progress.print(proved.answer)
+        progress.advance()
+        if proved.failure:
+            progress.print(f"satcurl: {proved}", sys.stderr)
 
-    # The proof is a stronger check than the oracle.
-    solver = solver_for_jobs(options.config_from(args, check="off"), args.jobs)
-    boards = list(enumerate(options.read_boards(args.files), 1))
-    args.output.mkdir(parents=True, exist_ok=True)
-    proved = 0
-    with (
-        Progress(len(boards), "board") as progress,
-        closing(ordered_map(partial(prove, solver, args.output), boards, args.jobs)) as outcomes,
-    ):
-        for number, outcome in enumerate(outcomes, 1):
-            progress.print(outcome.answer)
-            progress.advance()
-            if outcome.failure:
-                progress.print(f"satcurl: board {number}: {outcome.failure}", sys.stderr)
-            else:
-                proved += 1
-    options.remark(f"wrote {options.counted(proved, 'certificate')} to {args.output}")
-    return 0 if proved == len(boards) else 3
+    is_study = len(args.files) == 1 and Path(args.files[0]).is_dir()
+    boards = Path(args.files[0]) if is_study else options.read_boards(args.files)
+    with Progress(0, "board") as progress:
+        given = options.given_options(args)
+        outcome = satcurl.prove(boards, args.output, jobs=args.jobs, watch=show, **given)
+    for remark in (*outcome.alarms, outcome.summary()):
+        options.remark(remark)
+    return 0 if outcome.ok else 1 if outcome.alarms else 3
