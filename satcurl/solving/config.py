@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from satcurl.backends import BACKENDS
@@ -113,10 +112,6 @@ class Config:
             strategy.function(search)
         if not search.done():
             raise Stopped("crash", f"the {strategy} returned before the board was decided")
-
-    def files(self) -> list[Path]:
-        """The user's files that the plug-ins read."""
-        return [file for plugin in self.plugins.values() for file in plugin.files()]
 
     def limits(self) -> Limits:
         return Limits(self.time_limit, self.memory_limit, SMALLER_MODEL)
