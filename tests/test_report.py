@@ -264,7 +264,7 @@ def test_a_folder_of_choice_loses_nothing(cli, write):
 
 
 def test_figures_can_be_read_in_print():
-    names = [f"entrant {n}/" + "long/" * n for n in range(25)]
+    names = [f"entrant {n}/" + "long/" * n for n in [*range(24), 300]]
     report = unwritten(run(name, n, [1, None][n]) for name in names for n in (0, 1))
     with matplotlib.rc_context({"text.usetex": True, "font.size": 3}):
         cactus = report.figure("cactus", columns=1)

@@ -26,6 +26,7 @@ Columns = Literal[1, 2]
 # Inches, by the columns of a two-column paper that a figure spans.
 WIDTHS = {1: 3.3, 2: 7.0}
 TALLEST = 8.0
+LONGEST_LABEL = 160  # characters; more would leave a panel no room
 TYPE, SMALL_TYPE = 8, 7  # points
 LINE = 1.2 * TYPE / 72
 LEFT, RIGHT, ABOVE, BELOW = 0.57, 0.1, 0.08, 0.24
@@ -112,6 +113,8 @@ def inches(text: str, points: int = TYPE) -> float:
 
 def wrap(text: str, width: float, points: int = TYPE) -> str:
     """Broken into lines of at most `width` inches, at spaces and punctuation where possible."""
+    if len(text) > LONGEST_LABEL:
+        text = f"{text[: LONGEST_LABEL // 2]}…{text[-LONGEST_LABEL // 2 :]}"
     wrapped, characters = text, len(text)
     while characters > 1 and (needed := inches(wrapped, points)) > width:
         characters = max(1, min(characters - 1, int(characters * width / needed)))
