@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from satcurl.certificates.certified import read_certified
 from satcurl.errors import InputError
 from satcurl.experiments.judgement import Judgement, judge_all
 from satcurl.experiments.labels import labels
@@ -22,7 +23,7 @@ class Results:
         self.folder = folder
         self.records = list(records)
         self.labels = labels(self.records)
-        self._judgements, self.alarms = judge_all(self.records, self.labels, {})
+        self._judgements, self.alarms = judge_all(self.records, self.labels, read_certified(folder))
 
     def judgement(self, record: Record) -> Judgement:
         return self._judgements[record.key]
