@@ -24,10 +24,10 @@ CALLS = {
     "generate": {"family": "random", "size": 4, "count": 1},
     "crosscheck": {"boards": [BOARD], "count": 0},
     "export": {"board": BOARD, "output": "board.cnf"},
-    "prove": {"source": [BOARD], "output": "certificates"},
+    "prove": {"boards": [BOARD], "output": "certificates"},
     "verify": {"certificates": DATA / "certificate-v1"},
     "bench": {"source": [BOARD], "output": "results"},
-    "report": {"results": RESULTS, "output": "report"},
+    "report": {"results": RESULTS},
     "load_results": {"folder": RESULTS},
 }
 

@@ -113,7 +113,8 @@ def test_pictures_are_what_draw_gives(cli, name):
 
 
 @pytest.mark.parametrize(
-    "commands", ["solve draw list export generate prove verify", "crosscheck", "bench report"]
+    "commands",
+    ["solve replay draw list export generate prove verify", "crosscheck", "bench report"],
 )
 def test_the_examples_in_help_run(cli, commands):
     for command in commands.split():
@@ -132,7 +133,8 @@ def test_the_quick_study_is_valid():
     ("typed", "offered"),
     [
         ("satcurl ", list(COMMANDS)),
-        ("satcurl solve --stra", ["--strategy"]),
+        ("satcurl solve --stra", ["--strategy", "--strategy-param"]),
+        ("satcurl solve --prune mu", ["mutex"]),
         ("satcurl solve --backend c", ["cpsat", "cadical"]),
         ("satcurl export --encoding row", ["rowcol"]),
         ("satcurl solve examples/lo", ["examples/long.txt"]),
