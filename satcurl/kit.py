@@ -64,6 +64,8 @@ def break_bricks(
     """
     for brick, ways in grouped(hits).items():
         gone[brick] = f.one_of([gone[brick], *ways], "gone({step},{cell})", step.t + 1, brick)
+    for brick in step.due:
+        f.clause([gone[brick]])
 
 
 def settle(

@@ -29,8 +29,8 @@ class Interior:
         self.may = 0
         self.since = math.inf
         self.joined: dict[int, int] = {}  # the step at which each cell did
-        # Per direction: the obstacles to follow, and the bricks with nothing new at them.
-        self._rim: list[set[int]] = [set() for _ in ahead]
+        # Per direction: where a slide may lead to something new, and the bricks before that.
+        self.rim: list[set[int]] = [set() for _ in ahead]
         self._passed: list[dict[int, int]] = [{} for _ in ahead]
         # Bricks that touch an interior cell and bar its throws: never hit, or not yet in `may`.
         self._walls: dict[int, list[int]] = {}
@@ -49,11 +49,7 @@ class Interior:
             may |= layer.pop(cell)[0]
         self.may = may
         for d in range(4):
-            self._push_rim(self._rim[d] | self._ways_out(fresh, d), d)
-
-    def obstacles(self, d: int) -> set[int]:
-        """Where a slide from the interior in direction d may lead to something new."""
-        return self._rim[d]
+            self._push_rim(self.rim[d] | self._ways_out(fresh, d), d)
 
     def beyond(self, brick: int, d: int) -> int:
         """The next obstacle after a brick, skipping those with nothing new at them."""
@@ -91,7 +87,7 @@ class Interior:
     def _push_rim(self, obstacles: set[int], d: int) -> None:
         grid, offset, ahead = self._board.grid, self._board.offsets[d], self._ahead[d]
         bit_of, may, joined, passed = self._bits.get, self.may, self.joined, self._passed[d]
-        rim = self._rim[d] = set()
+        rim = self.rim[d] = set()
         for obstacle in obstacles:
             while obstacle not in passed:
                 bit = bit_of(obstacle)

@@ -18,7 +18,7 @@ holds before a hit on a brick outside the set, and merging takes the union.
 from collections.abc import Iterator
 
 from satcurl.puzzle.board import BRICK
-from satcurl.reach.facts import Approach, Step
+from satcurl.reach.facts import Ahead, Approach, Step
 from satcurl.reach.sweep import Sweep
 
 Demand = tuple[int, int, int]  # needs, keeps and some
@@ -33,38 +33,52 @@ def steps_from_the_end(sweep: Sweep, shortest: int, horizon: int, interior: bool
     """
     swept = sweep.extend(horizon)
     later: dict[int, Demand] = {}
+    stations = _stations(sweep)
+    behind = [Ahead(stations, -offset) for offset in sweep.board.offsets]
+    unavoidable = sweep.unavoidable(shortest, horizon)
     for t in reversed(range(horizon)):
         if t >= swept:
             yield Step(t, [], [], [], [], [])
             continue
-        throw = _Throw(sweep, t, interior)
-        wins = sweep.wins[t] if t + 1 >= shortest else []
-        wins = throw.trace([(goal, d, 0, 0, ALL_BRICKS) for goal, d in wins])
-        hits = throw.trace(_hits_that_stop_on(later, sweep, t))
+        throw = _Throw(sweep, t, interior, stations, behind)
+        ways_in = sweep.wins[t] if t + 1 >= shortest else {}
+        wins = throw.trace([(goal, d, 0, 0, ALL_BRICKS) for goal, d in ways_in])
+        hits = throw.trace(_hits_that_stop_on(later, sweep))
         origins = throw.origins.keys() if t else [sweep.board.start]
-        yield Step(t, origins, hits, throw.crossings, wins, later.keys())
+        # Going backwards, the first hit seen on a brick is the last chance to break it.
+        due = unavoidable.intersection([brick for brick, _ in hits])
+        unavoidable -= due
+        yield Step(t, origins, hits, throw.crossings, wins, later.keys(), due)
         later = throw.origins
 
 
-def _hits_that_stop_on(cells: dict[int, Demand], sweep: Sweep, t: int) -> list[End]:
+def _stations(sweep: Sweep) -> bytes:
+    """The grid with ice left only where the stone never rests, which a walk back can skip."""
+    stations = bytearray(sweep.board.grid)
+    stations[sweep.board.start] = BRICK
+    for offset in sweep.board.offsets:
+        for brick in sweep.numbers:
+            stations[brick + offset] = BRICK
+    return bytes(stations)
+
+
+def _hits_that_stop_on(cells: dict[int, Demand], sweep: Sweep) -> list[End]:
     """A hit meets the need for its brick, and asks that the brick stands until then."""
-    number_of, known = sweep.numbers.get, sweep.moments[t + 1].bricks_hit
     ends = []
     for stop, (needs, keeps, some) in cells.items():
         for d, offset in enumerate(sweep.board.offsets):
-            if (number := number_of(stop + offset, known)) < known:
-                bit = 1 << number
-                if not keeps & bit:
-                    before = ALL_BRICKS if some & bit else some
-                    ends.append((stop + offset, d, needs & ~bit, keeps | bit, before))
+            number = sweep.numbers.get(stop + offset)
+            if number is not None and not keeps & (bit := 1 << number):
+                before = ALL_BRICKS if some & bit else some
+                ends.append((stop + offset, d, needs & ~bit, keeps | bit, before))
     return ends
 
 
 class _Throw:
     """Collects the cells that throw t + 1 may start from, and the bricks that it may cross."""
 
-    def __init__(self, sweep: Sweep, t: int, interior: bool) -> None:
-        self._sweep, self._t = sweep, t
+    def __init__(self, sweep: Sweep, t: int, interior: bool, stations: bytes, behind: list[Ahead]) -> None:
+        self._sweep, self._t, self._stations, self._behind = sweep, t, stations, behind
         self._barred = {} if interior else sweep.interior.joined
         self.origins: dict[int, Demand] = {}
         self.crossings: set[Approach] = set()
@@ -74,7 +88,7 @@ class _Throw:
         sweep, t, origins = self._sweep, self._t, self.origins
         grid, offsets, masks_of = sweep.board.grid, sweep.board.offsets, sweep.masks_at(t)
         number_of, known = sweep.numbers.get, sweep.moments[t].bricks_hit
-        barred, used = self._barred, []
+        barred, stations, used = self._barred, self._stations, []
         for target, d, needs, keeps, some in ends:
             offset = offsets[d]
             cell = target - offset
@@ -110,7 +124,7 @@ class _Throw:
                     if bit > stricter and bit >= weakest:
                         stricter = bit
                     crossed.append((cell, d))
-                cell -= offset
+                cell = cell - offset if stations[cell - offset] else self._behind[d][cell]
             if possible:
                 used.append((target, d))
         return used

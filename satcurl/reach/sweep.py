@@ -22,9 +22,11 @@ and count as in every `may` and in no `must`. That only weakens the claim.
 """
 
 from collections.abc import Callable
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
-from satcurl.puzzle.board import BRICK, GOAL, Board
+from satcurl.puzzle.board import BRICK, GOAL, OUTSIDE, Board
 from satcurl.reach.facts import Ahead, Approach
 from satcurl.reach.interior import Interior
 from satcurl.runtime.limits import Limits
@@ -51,23 +53,23 @@ class Sweep:
         self.board, self.band = board, band
         self._ahead, self._limits = ahead, limits
         self.moments = [Moment({board.start: (0, 0)}, 0, 0, 0)]
-        self.wins: list[list[Approach]] = []  # per throw
+        self.wins: list[dict[Approach, int]] = []  # per throw, each with its `must`
         self.numbers: dict[int, int] = {}  # of the bricks, in the order of their first hits
         self._bricks: list[int] = []
         self._bits: dict[int, int] = {}  # 0 for a forgotten brick
         self._forgotten = 0
         self._landmarks: dict[int, int] = {}
         self.interior = Interior(board, ahead, self._bits, self._landmarks)
+        self._lines_to_goal = [_line_to(board.goal, offset, board) for offset in board.offsets]
 
     def extend(self, throws: int) -> int:
         """Sweep that many throws, or fewer if no later one can win. Returns how many."""
-        while len(self.wins) < throws:
-            stuck = not self.moments[-1].layer and not any(map(self.interior.obstacles, range(4)))
-            # Every throw but the last breaks a brick of its own.
-            if stuck or len(self._bricks) < len(self.wins):
-                return len(self.wins)
-            self._advance()
-        return throws
+        while len(self.wins) < throws and not self._is_over():
+            if self.wins:
+                self._advance()
+            # Only the goal's row and column matter to the last throw, which has the largest layer.
+            self.wins.append(self._wins_from(self.moments[-1].layer))
+        return min(throws, len(self.wins))
 
     def first_win(self, limit: int) -> int:
         """The fewest throws with which the sweep reaches the goal, or `limit + 1`."""
@@ -77,6 +79,12 @@ class Sweep:
             if self.wins[throws - 1]:
                 return throws
         return limit + 1
+
+    def unavoidable(self, shortest: int, horizon: int) -> set[int]:
+        """Bricks that every plan of `shortest` to `horizon` throws breaks."""
+        musts = [must for wins in self.wins[shortest - 1 : horizon] for must in wins.values()]
+        digits = f"{reduce(and_, musts):b}" if musts else ""
+        return {brick for brick, digit in zip(self._bricks, reversed(digits)) if digit == "1"}
 
     def masks_at(self, t: int) -> Callable[[int], Masks | None]:
         """The masks of a cell before throw t + 1, with bit n for brick number n."""
@@ -93,16 +101,27 @@ class Sweep:
 
         return masks
 
+    def _is_over(self) -> bool:
+        # Every throw but the last breaks a brick of its own.
+        layer, _, _, bricks_hit = self.moments[-1]
+        stuck = not layer and not any(self.interior.rim)
+        return stuck or bricks_hit < len(self.moments) - 1
+
+    def _wins_from(self, layer: Layer) -> dict[Approach, int]:
+        wins = {}
+        for d, line in enumerate(self._lines_to_goal):
+            cells = {cell: layer[cell] for cell in layer.keys() & line}
+            rim = self.interior.rim[d] & line
+            if (cells or rim) and (must := self._slide(cells, rim, d, {})) is not None:
+                wins[self.board.goal, d] = must << self._forgotten
+        return wins
+
     def _advance(self) -> None:
         self._limits.check_time()
         following: Layer = {}
-        wins = [
-            (self.board.goal, d)
-            for d in range(4)
-            if self._slide(self._first_obstacles(d), d, following)
-        ]
-        self.wins.append(wins)
-        t = len(self.wins)
+        for d, rim in enumerate(self.interior.rim):
+            self._slide(self.moments[-1].layer, rim, d, following)
+        t = len(self.moments)
         if self.band < t and (self.interior or len(following) > SMALL_LAYER):
             old = t - int(self.band)
             self.interior.grow([moment.layer for moment in self._newly_old(old)], following, t)
@@ -112,12 +131,12 @@ class Sweep:
     def _newly_old(self, old: int) -> list[Moment]:
         return self.moments[old if self.interior else 0 : old + 1]
 
-    def _first_obstacles(self, d: int) -> Layer:
+    def _first_obstacles(self, cells: Layer, rim: set[int], d: int) -> Layer:
         """The masks that reach each obstacle in motion, merged where cells share the way."""
         grid, offset, ahead = self.board.grid, self.board.offsets[d], self._ahead[d]
         bit_of, landmarks = self._bits.get, self._landmarks
-        arriving = dict.fromkeys(self.interior.obstacles(d), (self.interior.may, 0))
-        for cell, masks in self.moments[-1].layer.items():
+        arriving = dict.fromkeys(rim, (self.interior.may, 0))
+        for cell, masks in cells.items():
             obstacle = cell + offset
             if grid[obstacle] == BRICK:
                 bit = bit_of(obstacle)
@@ -135,10 +154,11 @@ class Sweep:
             arriving[obstacle] = masks
         return arriving
 
-    def _slide(self, arriving: Layer, d: int, following: Layer) -> bool:
-        """Hit or cross each brick in turn, and note the stops. True if the goal is reached."""
+    def _slide(self, cells: Layer, rim: set[int], d: int, following: Layer) -> int | None:
+        """Hit or cross each brick in turn, and note the stops. Returns the goal's `must`, if any."""
+        arriving = self._first_obstacles(cells, rim, d)
         grid, offset, ahead = self.board.grid, self.board.offsets[d], self._ahead[d]
-        bits, landmarks, won = self._bits, self._landmarks, False
+        bits, landmarks, at_goal = self._bits, self._landmarks, None
         for obstacle in sorted(arriving, reverse=offset < 0):
             may, must = arriving[obstacle]
             while grid[obstacle] == BRICK:
@@ -163,8 +183,9 @@ class Sweep:
                     arriving[obstacle] = may | other[0], must & other[1]
                     break
             else:
-                won |= grid[obstacle] == GOAL
-        return won
+                if grid[obstacle] == GOAL:
+                    at_goal = must if at_goal is None else at_goal & must
+        return at_goal
 
     def _new_bit(self, brick: int) -> int:
         self.numbers[brick] = number = len(self._bricks)
@@ -184,3 +205,11 @@ class Sweep:
         self._forgotten = old_bricks
         self.interior.may >>= shift
         return {cell: (may >> shift, must >> shift) for cell, (may, must) in layer.items()}
+
+
+def _line_to(cell: int, offset: int, board: Board) -> set[int]:
+    """The cell, and those from which that offset leads to it."""
+    edge = cell
+    while board.grid[edge] != OUTSIDE:
+        edge -= offset
+    return set(range(cell, edge, -offset))

@@ -35,4 +35,4 @@ def _starting_from(origins: set[int], step: Step, reach: Reach) -> Step:
                 approach = ahead[approach[0]], d
                 met.add(approach)
     hits, wins = ([end for end in ends if end in met] for ends in (step.hits, step.wins))
-    return Step(step.t, origins, hits, crossings, wins, step.stops)
+    return step._replace(origins=origins, hits=hits, crossings=crossings, wins=wins)
