@@ -264,3 +264,11 @@ def test_memory_that_earlier_work_freed_is_no_gift_to_the_next():
     with pytest.raises(Stopped):
         limits.check_memory()
     assert last in held
+
+
+def test_what_a_child_already_holds_belongs_to_the_default_allowance(monkeypatch):
+    monkeypatch.setattr("satcurl.runtime.limits.free_bytes", lambda: 400 * MIB)
+    limits = Limits()
+    limits.check_memory(in_children=600 * MIB)
+    with pytest.raises(Stopped, match=r"outgrew 80\d MiB"):
+        limits.check_memory(in_children=900 * MIB)

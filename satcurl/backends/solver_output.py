@@ -20,7 +20,9 @@ LITERALS = re.compile(r"-?[0-9]{1,18}")
 
 
 class Claim(NamedTuple):
-    verdicts: set[str]  # of the lines, of any values and of the exit code; "failed" is any other code but 0
+    verdicts: set[
+        str
+    ]  # of the lines, of any values and of the exit code; "failed" is any other code but 0
     stated: bool  # whether a line gave one
     model: list[int]  # the first that was given
     closed: bool  # whether a 0 ended it

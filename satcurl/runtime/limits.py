@@ -51,21 +51,18 @@ class Limits:
             self.check_memory()
 
     def check_memory(self, in_children: float = 0) -> None:
-        if not self._fits(self._grown() + in_children):
-            raise self.out_of_memory(
-                f"the work outgrew {self._allowance() / MIB:,.0f} MiB of memory"
-            )
+        held = self._grown() + in_children
+        if held > (allowed := self._allowance(held, held)):
+            raise self.out_of_memory(f"the work outgrew {allowed / MIB:,.0f} MiB of memory")
 
     def check_size(self, literals: float, what: str) -> None:
         """Refuse at once a formula of so many literals that it cannot fit."""
-        self.check_room(literals * BYTES_PER_LITERAL, what)
-
-    def check_room(self, estimate: float, what: str) -> None:
         self.check_time()
-        if not self._fits(estimate):
+        size = literals * BYTES_PER_LITERAL
+        if size > (allowed := self._allowance(size)):
             raise self.out_of_memory(
-                f"{what} needs about {estimate / MIB:,.0f} MiB of memory or more, "
-                f"and {self._allowance() / MIB:,.0f} MiB are allowed"
+                f"{what} needs about {size / MIB:,.0f} MiB of memory or more, "
+                f"and {allowed / MIB:,.0f} MiB are allowed"
             )
 
     def wait(self, finished: Callable[[float], bool], grace: float = 0) -> None:
@@ -84,16 +81,17 @@ class Limits:
     def _grown(self) -> int:
         return max(0, heap_bytes() - self._held_before)
 
-    def _fits(self, size: float) -> bool:
-        return (self._allowed is None and size < ALWAYS_FITS) or size <= self._allowance()
-
-    def _allowance(self) -> float:
+    def _allowance(self, wanted: float, held: float | None = None) -> float:
+        """The default is fixed once it matters, from what is free and what the work holds."""
         if self._allowed is None:
-            self._allowed = min(_share, SHARE_OF_FREE_MEMORY * (free_bytes() + self._grown()))
+            if wanted <= ALWAYS_FITS:
+                return ALWAYS_FITS
+            room = free_bytes() + (self._grown() if held is None else held)
+            self._allowed = min(_share, SHARE_OF_FREE_MEMORY * room)
         return self._allowed
 
 
-def default_allowance_mib(jobs: int = 1) -> int:
+def default_allowance_mib(jobs: int) -> int:
     """The memory for each of so many jobs that run at the same time."""
     return max(1, int(min(_share, SHARE_OF_FREE_MEMORY * free_bytes()) / MIB / jobs))
 
