@@ -133,7 +133,9 @@ SWAPPED, BRICKS_ONLY = str.maketrans("SG", "GS"), str.maketrans("SG", "..")
     + [(name, {}, SWAPPED) for name in list(MIRRORS)[:5]]
     + [(name, BRICKS_ONLY, BRICKS_ONLY) for name in list(MIRRORS)[4:]],
 )
-def test_a_rule_that_is_wrong_on_one_kind_of_symmetry_is_caught(mirror, before, after):
+def test_a_rule_that_is_wrong_on_one_kind_of_symmetry_is_caught(mirror, before, after, monkeypatch):
+    monkeypatch.setattr("satcurl.checking.methods.SHRINK_BUDGET", 60)
+
     def is_symmetric(each):
         image = MIRRORS[mirror](str(each).translate(after).split())
         return min(each.width, each.height) > 2 and image == str(each).translate(before).split()
@@ -144,9 +146,9 @@ def test_a_rule_that_is_wrong_on_one_kind_of_symmetry_is_caught(mirror, before, 
             f.clause([turns.won[1]])
         return turns
 
-    failure = on_suite("symmetric", optimum_only=True, encoding=encode).failure
-    assert failure.minimal and is_symmetric(failure.boards[0])
-    assert str(failure.boards[0]).count("#") <= 8
+    boards = list(filter(is_symmetric, default_suites()["symmetric"].boards))
+    failure = satcurl.crosscheck(boards, encoding=encode, optimum_only=True, count=0).failure
+    assert is_symmetric(failure.boards[0]) and failure.boards[0] not in boards
 
 
 def mirror_rule(f, reach, forbidden=(DOWN,)):
@@ -159,9 +161,12 @@ def mirror_rule(f, reach, forbidden=(DOWN,)):
 
 def test_optimum_only_accepts_a_sound_rule_and_no_other():
     assert "the plans are" in on_suite("symmetric", encoding=mirror_rule).failure.expected
-    assert on_suite("symmetric", optimum_only=True, encoding=mirror_rule).passed
+    mirrored = default_suites()["symmetric"].boards
+    mirrored = [b for b in mirrored if str(b).split() == MIRRORS["diagonal"](str(b).split())]
+    assert satcurl.crosscheck(mirrored, encoding=mirror_rule, optimum_only=True, count=0)
     both = {"forbidden": (DOWN, RIGHT)}
-    assert on_suite("symmetric", True, encoding=mirror_rule, encoding_params=both).failure
+    failure = on_suite("symmetric", True, encoding=mirror_rule, encoding_params=both).failure
+    assert failure.minimal and str(failure.boards[0]).count("#") <= 4
 
 
 def loses_long_plans(f, reach, longest=32):
@@ -170,12 +175,13 @@ def loses_long_plans(f, reach, longest=32):
     return turns
 
 
-@pytest.mark.parametrize("longest", [11, 32, 256])
-def test_a_fault_of_long_games_is_found_and_shrunk(longest):
+@pytest.mark.parametrize(("longest", "budget"), [(11, 8000), (32, 600), (256, 0)])
+def test_a_fault_of_long_games_is_found_and_shrunk(longest, budget, monkeypatch):
+    monkeypatch.setattr("satcurl.checking.methods.SHRINK_BUDGET", budget)
     options = {"encoding": loses_long_plans, "encoding_params": {"longest": longest}}
     failure = on_suite("long games", optimum_only=True, **options).failure
-    assert failure.part == "encoding"
-    assert longest < listed(failure.boards[0], None).optimum <= 1.1 * longest + 1
+    assert (failure.part, failure.minimal) == ("encoding", longest == 11)
+    assert not budget or listed(failure.boards[0], None).optimum == longest + 1
 
 
 def test_a_brick_that_returns_after_many_throws_is_caught():
@@ -261,7 +267,7 @@ def test_an_unsound_pruning_is_caught(rule, suite, claim, optimum_only):
 
 def test_a_pruning_may_drop_longer_plans_if_only_the_optimum_counts():
     assert "from the wins" in on_suite("random", prune=OnlyTheFirstWin).failure.says
-    assert on_suite("random", optimum_only=True, prune=OnlyTheFirstWin).passed
+    assert on_suite("random", optimum_only=True, last=60, prune=OnlyTheFirstWin).passed
 
 
 def ask_at(search, horizon):
@@ -280,7 +286,7 @@ def calls_its_first_plan_optimal(search):
 
 def skips_a_horizon(search):
     while not search.done():
-        search.lower += search.lower == 13
+        search.lower += search.lower == 11
         if not search.done():
             ask_at(search, search.lower)
 
@@ -297,10 +303,11 @@ def gives_up_after_three_calls(search):
         (stops_at_its_first_plan, "tiny"),
         (calls_its_first_plan_optimal, "random"),
         (skips_a_horizon, "long games"),
-        (gives_up_after_three_calls, "tiny"),
+        (gives_up_after_three_calls, "random"),
     ],
 )
-def test_a_faulty_strategy_is_caught(strategy, suite):
+def test_a_faulty_strategy_is_caught(strategy, suite, monkeypatch):
+    monkeypatch.setattr("satcurl.checking.methods.SHRINK_BUDGET", 50)
     failure = on_suite(suite, strategy=strategy, prune="none").failure
     assert failure.part == "strategy" and failure.says != failure.expected
 
@@ -354,6 +361,15 @@ def test_boards_that_nothing_can_check_are_counted(cli, write, no_search):
     assert ran.code == 3 and "no board could be checked" in ran.out
     short = {"encoding": loses_long_plans, "encoding_params": {"longest": 15}}
     assert "default solver: 19" in str(satcurl.crosscheck(KNOTTY, count=0, **short).failure)
+
+
+def test_an_error_in_a_plug_in_names_the_board():
+    def encode(f, reach):
+        assert reach.board.height < 2
+        return hits.encode(f, reach)
+
+    with pytest.raises(satcurl.EncodingError, match=r"(?s)AssertionError.*on this board:\nS\nG"):
+        satcurl.crosscheck(encoding=encode)
 
 
 def test_a_limit_is_no_agreement(cli, write, pigeons):

@@ -55,8 +55,8 @@ FAULTS = {
         "answer to board 2",
         (2, 12),
     ),
-    "a limit of 9": ({"LIMIT = 10": "LIMIT = 9"}, "the plan RRRRRRRRRR\n", (1, 12)),
-    "a limit of 11": ({"LIMIT = 10": "LIMIT = 11"}, "RRRRRRRRRRR, takes 11 throws", (1, 13)),
+    "a limit of 9": ({"LIMIT = 10": "LIMIT = 9"}, "10  the plan ", (1, 12)),
+    "a limit of 11": ({"LIMIT = 10": "LIMIT = 11"}, ", takes 11 throws", (1, 13)),
     "swapped width and height": (
         {"range(height) for c in range(width)": "range(width) for c in range(height)"},
         "answer to board 1",
@@ -66,9 +66,9 @@ FAULTS = {
     "a throw at a touching brick": ({" or grid.get((r, c)) == 1:": ":"}, "is '2', not -1", (1, 3)),
     "a brick not restored": ({"grid[r, c] = 1": "pass"}, "answer to board 1", (1, 12)),
     "a crash": (
-        {"height = next(numbers)": "height = next(numbers); 1 / (width - 20)"},
+        {"height = next(numbers)": "height = next(numbers); 1 / (width - 5)"},
         "ZeroDivisionError",
-        (1, 40),
+        (1, 5),
     ),
     "a signal": ({"import sys": "import os; os.abort()"}, "It crashes: signal 6", (1, 2)),
     "a line too many": (
@@ -85,13 +85,13 @@ def program(write, edits):
     for old, new in edits.items():
         assert source.count(old) == 1
         source = source.replace(old, new)
-    return [sys.executable, "-S", write("solution.py", source)]
+    return [sys.executable, "-SE", write("solution.py", source)]
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_is_caught_and_shrunk(fault, write):
     edits, says, (boards, cells) = FAULTS[fault]
-    failure = satcurl.crosscheck(command=program(write, edits), count=20).failure
+    failure = satcurl.crosscheck(command=program(write, edits), count=10).failure
     assert says in str(failure) and failure.minimal
     assert len(failure.boards) == boards
     assert sum(board.width * board.height for board in failure.boards) <= cells

@@ -26,6 +26,7 @@ SPARE_THROWS, LEAST_HORIZON = 2, 5
 HIGH_LIMIT = 40
 # The facts of a board's unpruned model times its horizon, up to which any pruning solves it soon.
 QUICK_UNPRUNED = 150_000
+PLAIN_STRATEGY = "windows"
 
 Part = Literal["encoding", "pruning", "strategy"]
 
@@ -50,10 +51,10 @@ class Checker:
     def __init__(
         self, config: Config, prunings: Sequence[Config] = (), optimum_only: bool = False
     ) -> None:
-        self.optimum_only = optimum_only
+        self.config, self.optimum_only = config, optimum_only
+        self.used: dict[str, None] = {}  # the names of the prunings that have been tested
         levels = {level: replace(config, prune=level, prune_params={}) for level in LEVELS}
         self._chosen = list(prunings)
-        self.configs = self._chosen or list(levels.values())
         self._unpruned, self._default = levels.pop("none"), levels.pop(DEFAULT_LEVEL)
         self._others = cycle(levels.values())
         self._solvers: dict[tuple[int, int], Solver] = {}
@@ -71,8 +72,9 @@ class Checker:
         if _is_quick(board, truth):
             pruning = solving = self._chosen or [self._unpruned, next(self._others), self._default]
         else:
-            pruning = self._chosen or [self._default]
-            solving = pruning if as_chosen else [self._default]
+            pruning = self._chosen
+            solving = pruning if pruning and as_chosen else [self._default]
+        self.used |= dict.fromkeys(str(config.prune) for config in pruning or solving)
         trial = _Trial(board, truth, self.optimum_only, self._solver)
         too_large = None
         try:
@@ -136,13 +138,17 @@ class _Trial:
         """Solve as `satcurl solve` does."""
         for limit in self._limits():
             solver = self._solver(config, limit)
-            if (says := self._wrong_answer(solver, limit)) is None:
-                continue
-            usual = replace(solver.config, strategy=DEFAULT_STRATEGY, strategy_params={})
-            own_strategy = config.strategy != DEFAULT_STRATEGY
-            by_strategy = own_strategy and self._wrong_answer(Solver(usual), limit) is None
-            part: Part = "strategy" if by_strategy else "encoding"
-            self._fail(part, solver.config, says, str(self.truth.answer(limit)))
+            right = str(self.truth.answer(limit))
+            try:
+                says = self._wrong_answer(solver, limit)
+            except Stopped as stopped:
+                # A strategy that returns too early ends as a solver's crash does.
+                if stopped.cause == "crash" and self._strategy_is_at_fault(solver.config, limit):
+                    self._fail("strategy", solver.config, str(stopped), right)
+                raise
+            if says:
+                by_strategy = self._strategy_is_at_fault(solver.config, limit)
+                self._fail("strategy" if by_strategy else "encoding", solver.config, says, right)
 
     def check_model(self, config: Config) -> None:
         """One model of the whole game, which a strategy need never build."""
@@ -170,15 +176,19 @@ class _Trial:
             return failure.cause
         if result.stopped_by:
             raise Stopped(result.stopped_by, str(result.reason))
-        if not result.decided:
-            found = f"the plan {result.plan}" if result.plan else "no plan"
-            return f"it stops undecided, with {found} and a lower bound of {result.lower_bound}"
         if result.answer != str(self.truth.answer(limit)):
             return f"{result.answer} ({result.plan})" if result.plan else result.answer
         if result.plan and not self.truth.plans:
             # It is replayed and has the right length, so it can stand in for a listed plan.
             self.truth = self.truth._replace(plans=[result.plan])
         return None
+
+    def _strategy_is_at_fault(self, config: Config, limit: int) -> bool:
+        """Whether the same encoding and pruning are right with a plain strategy."""
+        if config.strategy in (DEFAULT_STRATEGY, PLAIN_STRATEGY):
+            return False
+        plain = replace(config, strategy=PLAIN_STRATEGY, strategy_params={})
+        return self._wrong_answer(Solver(plain), limit) is None
 
     def _other_plans(self, solver: Solver, horizon: int, limits: Limits) -> tuple[str, str] | None:
         legal = self.truth.plans_within(horizon)
@@ -221,10 +231,8 @@ class _Trial:
     ) -> None:
         limits = config.limits()
         try:
-            if all(plugin.builtin for plugin in config.plugins.values()):
-                found = find(limits)
-            else:
-                found = guarded(lambda _: find(limits), limits)
+            guard = config.runs_user_code
+            found = guarded(lambda _: find(limits), limits) if guard else find(limits)
         except CheckFailed as failure:
             found = failure.cause, _named(self.truth.plans_within(limit))
         if found:

@@ -8,9 +8,10 @@ from satcurl.checking.outcome import Counterexample, Crosscheck, Tally, Watch
 from satcurl.checking.shrink import shrink, simpler_boards
 from satcurl.checking.suites import Suite
 from satcurl.checking.truth import Truth, listed, searched, shortest_plan
-from satcurl.errors import SatcurlError, Stopped
+from satcurl.errors import PluginError, SatcurlError, Stopped
 from satcurl.families import known_optimum
 from satcurl.puzzle.board import Board
+from satcurl.reach import LEVELS
 from satcurl.solving.config import Config
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import DEFAULT_STRATEGY
@@ -34,6 +35,8 @@ def check_method(checker: Checker, suites: Iterable[Suite], watch: Watch) -> Cro
         for board in suite.boards:
             try:
                 _check_board(checker, suite, board, tally)
+            except PluginError as error:
+                raise type(error)(f"{error}, on this board:\n{board}") from error.__cause__
             except Stopped as limit:
                 if not suite.own and board.throw_limit(suite.max_throws) <= SHORT_GAME:
                     raise Stopped(limit.cause, f"{limit}, on this board:\n{board}") from None
@@ -48,7 +51,7 @@ def check_method(checker: Checker, suites: Iterable[Suite], watch: Watch) -> Cro
 
 
 def _check_board(checker: Checker, suite: Suite, board: Board, tally: Tally) -> None:
-    truth, claimed = _truth(board, suite.max_throws, checker.configs[0]), known_optimum(board)
+    truth, claimed = _truth(board, suite.max_throws, checker.config), known_optimum(board)
     if claimed is not None and _from_name(claimed, truth.limit).optimum != truth.optimum:
         says, right = str(claimed), str(truth.answer(truth.limit))
         account = f"The optimum in the name {board.name!r} is wrong:\n\n{board}\n\n"
@@ -113,8 +116,9 @@ def _claims(part: str, says: str, source: str, truth: str) -> str:
 
 
 def _described(checker: Checker) -> tuple[str, str]:
-    config = checker.configs[0]
-    scope = ["pruning: " + ", ".join(str(each.prune) for each in checker.configs)]
+    config, order = checker.config, {level: rank for rank, level in enumerate(LEVELS)}
+    used = sorted(checker.used, key=lambda name: order.get(name, len(order)))
+    scope = ["pruning: " + ", ".join(used)]
     if config.strategy != DEFAULT_STRATEGY:
         scope.append(f"strategy: {config.strategy}")
     if checker.optimum_only:

@@ -1,6 +1,6 @@
 """Holding a pruning's claims against known plans. No solver is needed, so any length is quick."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ from satcurl.puzzle.replay import place, replay
 from satcurl.reach import Pruning
 from satcurl.reach.facts import Reach
 
-# Up to this optimum every window is tried; beyond it, those at the ends of the range.
-SHORT_GAME = 6
+# Up to the first optimum every window is tried, and up to the second those at the range's ends.
+SHORT_GAME, LONG_GAME = 6, 100
 SPARE_THROWS = 3
 # A weak pruning of a long game is slow, so one window of more facts than this is enough.
 MANY_FACTS = 500_000
@@ -54,9 +54,11 @@ def false_claims(
         yield FalseClaim(f"longest({limit}) is {longest}", f"{plans[-1]} wins in {len(plans[-1])}")
 
 
-def _windows(optimum: int, limit: int) -> Iterator[tuple[int, int]]:
-    """Each horizon from the optimum up, with each lower bound that a search could have proved."""
+def _windows(optimum: int, limit: int) -> Iterable[tuple[int, int]]:
+    """Horizons from the optimum up, with lower bounds that a search could have proved."""
     last = min(limit, optimum + SPARE_THROWS)
+    if optimum > LONG_GAME:
+        return [(optimum, optimum)] if last == optimum else [(last, optimum - 1), (last, 1)]
     if optimum <= SHORT_GAME:
         horizons = {*range(optimum, last + 1), min(limit, 2 * SHORT_GAME)}
         return product(sorted(horizons), range(1, optimum + 1))
