@@ -276,7 +276,7 @@ def test_the_forecast_of_the_size_is_near_the_truth(form):
     def export(max_size):
         return satcurl.export(dense(12), "m", form, max_throws=None, max_size=max_size)
 
-    with pytest.raises(satcurl.UsageError, match=r"about [\d,.]+ MiB.*--max-throws.*--max-size"):
+    with pytest.raises(satcurl.UsageError, match=r"take [\d,]+ MiB.*--max-throws.*--max-size"):
         export(0.01)
     assert not list(Path().iterdir())
     size = export(100).files[0].stat().st_size / 2**20

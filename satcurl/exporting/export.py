@@ -133,7 +133,7 @@ class Exporter:
     def _check_size(self, size: float, what: str, advice: str) -> None:
         if size > self.max_size * MIB:
             raise UsageError(
-                f"{what} would take about {math.ceil(size / MIB):,} MiB or more, and the limit is "
+                f"{what} is forecast to take {math.ceil(size / MIB):,} MiB, and the limit is "
                 f"{self.max_size:,g} MiB; {advice}, or raise --max-size"
             )
 
