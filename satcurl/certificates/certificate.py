@@ -2,19 +2,28 @@
 
 import json
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from satcurl.certificates import reference_v1, reference_v2
-from satcurl.certificates.clauses import Clauses, flatten, shifted
+from satcurl.certificates.clauses import Clauses, flatten, shifted, subset
+from satcurl.certificates.trimming import needed
 from satcurl.errors import CheckFailed, InputError
 from satcurl.puzzle.board import Board
 from satcurl.runtime.limits import Limits
 
 FORMAT = 2
 LITERALS_PER_BRICK = 60  # in one throw of either formula, counted low
+
+
+class Formula(NamedTuple):
+    """A reference formula, and a subset of its clauses that is as good for proving."""
+
+    whole: Clauses
+    trimmed: Clauses
 
 
 @dataclass(frozen=True)
@@ -38,18 +47,24 @@ class Claim:
         """Whether the board's answer at this throw limit follows from the claim."""
         return self.plan is not None or self.horizon() >= self.board.throw_limit(max_throws)
 
-    def formula(self, limits: Limits) -> Clauses:
-        """The reference formula. Raises Stopped at once if it is far too large."""
-        horizon = self.horizon()
+    def formula(self, limits: Limits) -> Formula:
+        """Raises Stopped at once if the formula is far too large."""
+        rows, horizon = self._rows(), self.horizon()
         size = LITERALS_PER_BRICK * self.board.throw_limit(None) * horizon
         limits.check_size(size, "the reference formula")
         if self.version == 1:
-            return flatten(reference_v1.clauses(self._rows(), horizon))
-        start, throw, end, stride = reference_v2.game(self._rows())
-        first_throw = flatten(throw)
-        limits.check_size(len(first_throw) * horizon, "the reference formula")
-        throws = [shifted(first_throw, t * stride) for t in range(horizon)]
-        return np.concatenate([flatten(start), *throws, shifted(flatten(end), horizon * stride)])
+            clauses = list(reference_v1.clauses(rows, horizon))
+            first = self.board.width * self.board.height + len(self.board.bricks())
+            cuts = range(first, len(clauses), max(1, (len(clauses) - first - 2) // max(1, horizon)))
+            parts = [flatten(clauses[a:b]) for a, b in pairwise([0, *cuts, len(clauses)])]
+        else:
+            start, throw, end, stride = reference_v2.game(rows)
+            first_throw = flatten(throw)
+            limits.check_size(len(first_throw) * horizon, "the reference formula")
+            throws = [shifted(first_throw, t * stride) for t in range(horizon)]
+            parts = [flatten(start), *throws, shifted(flatten(end), horizon * stride)]
+        whole = np.concatenate(parts)
+        return Formula(whole, subset(whole, needed(parts)))
 
     def __str__(self) -> str:
         if self.plan is not None:

@@ -69,12 +69,12 @@ def _certify(number: int, claim: Claim, folder: Path, limits: Limits) -> Proved:
 def _write(claim: Claim, stem: Path, limits: Limits) -> None:
     gc.disable()  # this is a child process, with millions of lists and no cycles
     formula = claim.formula(limits)
-    if (proof := _refute(formula)) is None:
+    if (proof := _refute(formula.trimmed)) is None:
         raise CheckFailed(
             f"the solver claims that {claim}, but the reference formula has a plan", claim.board
         )
     with stem.with_suffix(".cnf").open("wb") as file:
-        file.writelines(dimacs(formula))
+        file.writelines(dimacs(formula.whole))
     stem.with_suffix(".drat").write_bytes(proof)
     stem.with_suffix(".json").write_text(claim.to_json())
 
@@ -83,8 +83,6 @@ def _refute(formula: Clauses) -> bytes | None:
     """A proof that `verify` accepts, or None if the formula is satisfiable."""
     # Glucose's proofs of these formulas are shorter than CaDiCaL's, and quicker to check.
     with solvers.Glucose42(bootstrap_with=as_lists(formula), with_proof=True) as glucose:
-        if glucose.get_status() is False:
-            return b"0\n"  # unit propagation refuted it, which the checker does before any lemma
         glucose.set_phases(range(1, variables(formula) + 1))  # trying throws finds conflicts sooner
         if glucose.solve():
             return None
