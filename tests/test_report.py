@@ -126,6 +126,20 @@ def test_unchecked_answers_are_counted_and_never_vouched_for():
     assert unwritten([run("a", 0, None)]).findings[-1] == "No run gave an answer."
 
 
+def test_certified_answers_are_shown():
+    folder = Path(store(run("a", board, 1, **UNCHECKED) for board in range(3)))
+    # The second certificate stops a throw short of the answer.
+    lines = [
+        {"format": 1, "board_hash": f"{board:016x}", "no_plan_within": throws, "certificate": "c"}
+        for board, throws in ((0, 5), (1, 4))
+    ]
+    (folder / "certified.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    report = Report(Results(folder), None, None, [])
+    assert rows(report, "checks", "checked", "unchecked", "certified") == [(1, 2, 1)]
+    assert rows(report, "answers", "answer") == [("certified",), ("unchecked",), ("unchecked",)]
+    assert report.findings[-1].endswith("Certified: 1.")
+
+
 def test_entrants_that_are_left_out_still_check_the_others():
     runs = [run("a", 0, 1, **UNCHECKED), run("b", 0, 1, **NO_PLAN, **UNCHECKED)]
     runs.append(run("oracle", 0, 1, kind="oracle", plan=None))

@@ -1,9 +1,9 @@
 """`satcurl.report`."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from satcurl.api.common import PathLike, api_function, as_path
+from satcurl.api.common import PathLike, api_function, as_list, as_path
 from satcurl.errors import UsageError, import_extra
 
 if TYPE_CHECKING:
@@ -33,14 +33,10 @@ def report(
     from satcurl.reporting.report import Report
 
     target = None if output is None else as_path(output, "output")
-    pairs = [tuple(_listed(pair)) for pair in _listed(scatter)]
+    pairs = [tuple(as_list(pair)) for pair in as_list(scatter)]
     if any(len(pair) != 2 for pair in pairs):
         raise UsageError(f"scatter must be a list of pairs of entrants, not {scatter!r}")
-    chosen = Results(as_path(results, "results"), _listed(exclude), _listed(only), clock)
+    chosen = Results(as_path(results, "results"), as_list(exclude), as_list(only), clock)
     made = Report(chosen, target, baseline, pairs)
     made.write()
     return made
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
