@@ -11,7 +11,7 @@ from satcurl.cli import options
 EXAMPLES = [
     "satcurl report results",
     "satcurl report results --only hits --only rowcol --baseline rowcol -o paper/encodings",
-    "satcurl report results --scatter direct rowcol --clock cpu",
+    "satcurl report results --scatter hits rowcol --clock cpu",
 ]
 
 

@@ -104,7 +104,7 @@ class Plotter:
     def _line(self, axes: Axes, entrant: str, x: Any, y: Any, **options: Any) -> None:
         # Markers count back from the end, which is what a reader looks for.
         marked = list(range(len(x) - 1, -1, -math.ceil(len(x) / MOST_MARKERS) or -1))
-        axes.plot(x, y, **dict(self._looks[entrant], markevery=marked) | options)
+        axes.plot(x, y, markevery=marked, **self._looks[entrant])[0].set(**options)
 
     def _cactus(self, axes: Axes, boards: pd.DataFrame) -> None:
         for entrant, own in boards.groupby("label")["time"]:
@@ -140,7 +140,9 @@ class Plotter:
     def _scatter(self, x: str, others: Sequence[str], columns: Columns) -> PrintFigure:
         boards = self._boards[self._boards["label"].isin([x, *others])]
         families = _families(boards)
-        looks = [dict(canvas.look(n), linestyle="") for n in range(len(families))]
+        looks: list[dict[str, Any]] = [
+            canvas.look(n) | {"linestyle": ""} for n in range(len(families))
+        ]
         legend = {name: Line2D([], [], **look) for (name, _), look in zip(families, looks)}
         labels = f"{x} ({self._seconds})", self._seconds
         titles = others

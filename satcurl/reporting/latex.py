@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from satcurl.reporting.formats import Column, Table
-from satcurl.reporting.latex_text import ems, escape
+from satcurl.reporting.latex_text import count_lines, ems, escape
 
 
 class Size(NamedTuple):
@@ -100,11 +100,11 @@ class _Tabular:
 
     def pages(self) -> Iterator[range]:
         """Runs of rows that fit the page's height. A section that fits on a page is kept whole."""
-        room = self._size.lines - max(_lines(span, _together(b)) for span, b in self._spans)
+        room = self._size.lines - max(count_lines(span, _together(b)) for span, b in self._spans)
         start = used = 0
         for heading, section in groupby(range(len(self._headings)), self._headings.__getitem__):
             heights = {row: self._height(row) for row in section}
-            above = _lines(heading, self._width) + 1 if heading else 0
+            above = count_lines(heading, self._width) + 1 if heading else 0
             whole = above + sum(heights.values())
             for number, (row, height) in enumerate(heights.items()):
                 needs = whole if number == 0 and whole <= room else height
@@ -115,7 +115,7 @@ class _Tabular:
         yield range(start, len(self._headings))
 
     def _height(self, row: int) -> int:
-        return max(_lines(c.cells[row], width, c.typed) for c, width in self._columns)
+        return max(count_lines(c.cells[row], width, c.typed) for c, width in self._columns)
 
     def text(self, rows: range) -> str:
         alignment = "".join("r" if column.numeric else "l" for column, _ in self._columns)
@@ -150,11 +150,6 @@ class _Tabular:
 
 def _together(columns: Measured) -> float:
     return sum(width + GAP for _, width in columns) - GAP
-
-
-def _lines(text: str, width: float, typed: bool = False) -> int:
-    share = ems(text, typed) / width
-    return 1 if share <= 1 else math.floor(1.3 * share + 1)  # ragged lines are not full
 
 
 def _wrapped(text: str, width: float, typed: bool = False, align: str = r"\raggedright") -> str:

@@ -1,4 +1,4 @@
-"""Any text as LaTeX that prints it, and an estimate of its printed width."""
+"""Any text as LaTeX that prints it, and estimates of its printed size."""
 
 import math
 import re
@@ -61,6 +61,20 @@ def escape(text: str, typed: bool = False, width: float = math.inf) -> str:
     if typed:
         return "{" + _TYPEWRITER + re.sub("(?<= ) ", r"\\ ", escaped) + "}"
     return re.sub("-(?=-)", r"-\\kern0pt", escaped)
+
+
+def count_lines(text: str, width: float, typed: bool = False) -> int:
+    """How many lines the text takes when each is filled up to `width` ems."""
+    if ems(text, typed) <= width:
+        return 1
+    lines, used = 1, 0.0
+    for word in _settable(text).split(" "):
+        for piece in _pieces(word, typed, width):
+            if used + ems(piece, typed) > width:
+                lines, used = lines + 1, 0.0
+            used += ems(piece, typed)
+        used += ems(" ", typed)
+    return lines
 
 
 def _pieces(word: str, typed: bool, width: float) -> list[str]:
