@@ -155,7 +155,7 @@ def test_the_map_names_every_variable_of_the_encoding(cli):
     [
         ("x({cell},{direction})", [7, 3], "x(r1c2,L)"),
         ("x({cell},{direction})", ["here", 9], "x(here,9)"),
-        ("100% {}", [(1, 2), [3]], "100% (1, 2)[[3]]"),
+        ("100% {}", [(1, 2), 3, 4], "100% (1, 2)[3][4]"),
         ("x({},{})", [1], "x(1,?)"),
         ("x{", [1], "x{[1]"),
     ],
@@ -163,10 +163,13 @@ def test_the_map_names_every_variable_of_the_encoding(cli):
 def test_any_name_can_be_spelled(name, values, spelled):
     def encode(f, reach):
         f.variable(name, *values)
+        for count in range(len(values)):
+            f.variables(name, [tuple(values[count:])], *values[:count])
         return hits.encode(f, reach)
 
     satcurl.export("S.G", "m.cnf", encoding=encode)
-    assert json.loads(Path("m.cnf.map.json").read_text())["variables"]["2"] == [spelled]
+    variables = json.loads(Path("m.cnf.map.json").read_text())["variables"]
+    assert all(variables[str(2 + n)] == [spelled] for n in range(len(values) + 1))
 
 
 PLUG_INS = """

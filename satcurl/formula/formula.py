@@ -34,13 +34,14 @@ class Formula:
         self.implications: list[int] = []  # the condition, then all that it implies
         self.exactly_ones: list[int] = []
         self.at_most_ones: list[int] = []
-        self._names: list[tuple[str, tuple[Any, ...], int | Literals[Any]]] = []
+        # Each is a name, its values, and one literal or several by key. A literal may recur.
+        self.names: list[tuple[str, tuple[Any, ...], int | Literals[Any]]] = []
         self._limits = limits or Limits()
         self._next_check = LITERALS_PER_CHECK
 
     def variable(self, name: str = "", *values: Any) -> int:
         self.variable_count += 1
-        self._names.append((name, values, self.variable_count))
+        self.names.append((name, values, self.variable_count))
         return self.variable_count
 
     def variables(self, name: str, keys: Collection[Key], *values: Any) -> Literals[Key]:
@@ -50,7 +51,7 @@ class Formula:
         if self.variable_count > LITERALS_PER_CHECK:
             self.check_limits()
         literals = Literals(zip(keys, range(first, self.variable_count + 1)))
-        self._names.append((name, values, literals))
+        self.names.append((name, values, literals))
         return literals
 
     def clause(self, literals: Sequence[int]) -> None:
@@ -97,17 +98,8 @@ class Formula:
             self.constraint_count += 1
         else:
             result = literals[0] if literals else FALSE
-        self._names.append((name, values, result))
+        self.names.append((name, values, result))
         return result
-
-    def names(self) -> Iterator[tuple[int, str, tuple[Any, ...]]]:
-        """Each literal with its name and the values for it. A literal may have several names."""
-        for name, values, named in self._names:
-            if isinstance(named, int):
-                yield named, name, values
-            else:
-                for key, literal in named.items():
-                    yield literal, name, (*values, *(key if isinstance(key, tuple) else [key]))
 
     def literal_count(self) -> int:
         return sum(map(len, self._tables()))
