@@ -10,8 +10,7 @@ from satcurl.cli import options
 
 EXAMPLES = [
     "satcurl report results",
-    "satcurl report results --only hits --only rowcol --baseline rowcol -o paper/encodings",
-    "satcurl report results --scatter hits rowcol --clock cpu",
+    "satcurl report results --baseline rowcol --scatter hits rowcol --clock cpu -o paper/encodings",
 ]
 
 
