@@ -1,11 +1,13 @@
 """`satcurl.generate`."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 from numbers import Real
 from typing import Any
 
 from satcurl.api.common import PathLike, api_function, as_list, as_path, whole_number
 from satcurl.errors import UsageError
+from satcurl.families import suites
 from satcurl.families.sweep import Sweep
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.writing import contest_text
@@ -26,13 +28,15 @@ def generate(
     solvable: bool | None = None,
     weighted: bool | None = None,
     formula: PathLike | None = None,
+    suite: str | None = None,
     output: PathLike | None = None,
     watch: Callable[[Board, int], None] = lambda board, total: None,
 ) -> list[Board]:
     """Seeded boards of a family ("random" unless given): `count` for each size and density.
 
-    The options are those of `satcurl generate`. With `output`, the boards are also written to
-    that contest file. `watch` is called with each board as it is made, and the number of all.
+    The options are those of `satcurl generate`. `suite` names a benchmark suite instead, which
+    `family` may narrow. With `output`, the boards are also written to that contest file. `watch`
+    is called with each board as it is made, and the number of boards.
     """
     numbers = {"count": count, "min_optimum": min_optimum, "max_optimum": max_optimum, "room": room}
     options: dict[str, Any] = {
@@ -54,9 +58,12 @@ def generate(
         seed=whole_number(seed, "seed"),
         **options,
     )
+    if suite is not None and sweep != Sweep(sweep.family, [], []):
+        raise UsageError("a suite fixes its boards; only a family can be chosen with it")
+    sweeps = [sweep] if suite is None else suites.suite(suite, [family] if family else [])
     target = None if output is None else as_path(output, "output")
-    boards, total = [], len(sweep)
-    for board in sweep:
+    boards, total = [], sum(map(len, sweeps))
+    for board in chain.from_iterable(sweeps):
         boards.append(board)
         watch(board, total)
     if target:

@@ -20,7 +20,8 @@ def flatten(clauses: Iterable[list[int]]) -> Clauses:
 
 def shifted(clauses: Clauses, offset: int) -> Clauses:
     """With `offset` added to each variable."""
-    return clauses + np.sign(clauses, dtype=np.int64) * np.int64(offset)
+    signs: Clauses = np.sign(clauses)
+    return clauses + offset * signs
 
 
 def subset(clauses: Clauses, keep: NDArray[np.bool_]) -> Clauses:

@@ -6,6 +6,7 @@ import argparse
 from satcurl.api.generate import generate
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
+from satcurl.families.suites import SUITES
 from satcurl.families.sweep import DEFAULT_COUNT, DEFAULT_ROOM, FAMILIES
 
 EXAMPLES = [
@@ -69,6 +70,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ):
             choice.add_argument(flag, dest=kind, action="store_const", const=value, help=text)
     parser.add_argument("--formula", metavar="FILE", help="gates: the board of a DIMACS CNF file")
+    parser.add_argument(
+        "--suite", choices=SUITES, help="a fixed benchmark suite: all of it, or the given family"
+    )
     parser.add_argument("-o", "--output", default="-", metavar="OUT", help="(standard output)")
 
 

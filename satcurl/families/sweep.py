@@ -14,7 +14,6 @@ from satcurl.errors import InputError, Stopped, UsageError, check_name
 from satcurl.families import gates, makers, relay
 from satcurl.families.dimacs import read_cnf
 from satcurl.families.grids import ORIENTATIONS, Built, oriented
-from satcurl.families.names import origin_of as origin_of
 from satcurl.families.searches import can_be_won
 from satcurl.puzzle.board import MAX_SIDE, Board
 from satcurl.puzzle.oracle import OutOfBudget
