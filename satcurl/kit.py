@@ -80,6 +80,6 @@ def settle(
         }
     )
     f.exactly_one([turns.won[t], *at.values()])
-    if wins:
+    if step.wins:
         f.exactly_one([turns.won[t - 1], -turns.won[t], *wins])
     return at

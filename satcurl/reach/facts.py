@@ -45,7 +45,7 @@ class Step(NamedTuple):
     crossings: Collection[Approach]  # broken bricks it may slide onto
     wins: Collection[Approach]  # ways it may enter the goal
     stops: Collection[int]  # cells it may rest on afterwards, unless it has won
-    due: Collection[int] = ()  # bricks that it may hit, and that every plan has broken afterwards
+    due: Collection[int] = ()  # bricks that every plan has broken afterwards
 
     def size(self) -> int:
         return len(self.origins) + len(self.hits) + len(self.crossings)

@@ -13,8 +13,6 @@ from satcurl.reach.trimming import trimmed
 from satcurl.runtime.limits import Limits
 
 BAND = 2
-# Up to this many throws, the relaxed game settles many boards for less than a sweep costs.
-SHORT_GAME = 10
 # A full sweep of this many cells takes seconds, and ten times as many would take an hour.
 FEW_CELLS = 12_000
 
@@ -23,18 +21,17 @@ class Mutexes(Pruning):
     """Also tracks, per step and cell, which bricks may and must be gone.
 
     `band`: cells that were first reached more steps ago than this are merged; 0 merges none.
+    `landmarks`: whether steps list the bricks that are `due`.
     """
 
-    def __init__(self, board: Board, limits: Limits, band: int = BAND) -> None:
+    def __init__(self, board: Board, limits: Limits, band: int = BAND, landmarks: bool = True) -> None:
         if band < 0:
             raise UsageError(f"band is a number of steps, or 0 for none, not {band}")
-        self._board, self._limits = board, limits
+        self._board, self._limits, self._landmarks = board, limits, landmarks
         self._relaxation = Relaxation(board, limits)
         self._sweep = self._new_sweep(band or math.inf)
 
     def bound(self, limit: int) -> int:
-        if limit <= SHORT_GAME and self._relaxation.bound(limit) > limit:
-            return limit + 1
         throws = self._sweep.first_win(limit)
         # A win that only the interior allows may be an artefact of merging.
         if throws <= limit and self._can_sharpen() and not self.narrow(throws):
@@ -43,7 +40,8 @@ class Mutexes(Pruning):
         return throws
 
     def longest(self, horizon: int) -> int:
-        return self._relaxation.longest(horizon)
+        enough_bricks = len(self._sweep.numbers) + 1 >= horizon
+        return horizon if enough_bricks else self._relaxation.longest(horizon)
 
     def unroll(self, shortest: int, horizon: int) -> Reach:
         self._sweep.extend(horizon)
@@ -63,7 +61,7 @@ class Mutexes(Pruning):
         steps: list[Step] = []
         facts = 0
         for step in steps_from_the_end(self._sweep, shortest, horizon, interior):
-            steps.append(step)
+            steps.append(step if self._landmarks else step._replace(due=()))
             facts += step.size()
             check_facts(facts, self._limits)
         reach = Reach(self._board, steps[::-1], self._limits, self._relaxation.ahead)

@@ -8,7 +8,6 @@ real game, then by reach/checkpoints.py a shortest plan of the whole game begins
 
 from collections.abc import Callable, Sequence
 
-from satcurl.puzzle.board import GOAL, ICE, START, Board
 from satcurl.puzzle.replay import replay
 from satcurl.reach.checkpoints import Checkpoint
 from satcurl.solving.search import Search
@@ -19,7 +18,7 @@ def solve_in_legs(
 ) -> None:
     position, plan = search.board, ""
     for checkpoint in [*checkpoints, None]:
-        board = _changed(position, position.start, checkpoint.brick) if checkpoint else position
+        board = position.changed(position.start, checkpoint.brick) if checkpoint else position
         leg = search.leg(board, len(plan))
         strategy(leg)
         if leg.plan is None:
@@ -32,14 +31,5 @@ def solve_in_legs(
         # The leg's goal can be entered from any side, and even while the stone touches it.
         if len(moves) == len(leg.plan) and (moves[-1].brick, moves[-1].stop) == checkpoint:
             broken = [move.brick for move in moves if move.brick]
-            position = _changed(position, checkpoint.stop, position.goal, broken)
+            position = position.changed(checkpoint.stop, position.goal, broken)
             plan += leg.plan
-
-
-def _changed(board: Board, start: int, goal: int, broken: Sequence[int] = ()) -> Board:
-    grid = bytearray(board.grid)
-    for cell in (board.goal, *broken):
-        grid[cell] = ICE
-    grid[start], grid[goal] = START, GOAL
-    firsts = (board.cell(row, 0) for row in range(board.height))
-    return Board([bytes(grid[first : first + board.width]) for first in firsts])
