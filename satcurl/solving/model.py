@@ -9,15 +9,25 @@ from satcurl.formula.cpsat_text import literal_of, reference
 from satcurl.formula.formula import FALSE, TRUE, Formula
 from satcurl.kit import Timeline
 from satcurl.plugins import Plugin
-from satcurl.puzzle.board import DIRECTIONS, LETTERS
+from satcurl.puzzle.board import DIRECTIONS, LETTERS, Board
 from satcurl.reach.facts import Reach
 from satcurl.runtime.limits import Limits
 
 BRANCHINGS = {
+    "auto": "time, but solver on boards whose rows and columns hold many bricks",
     "time": "The throws in time order, so that each decision propagates a whole position",
     "solver": "The solver's own choice",
 }
-DEFAULT_BRANCHING = "time"
+DEFAULT_BRANCHING = "auto"
+# With more bricks than this per row and column, a wrong early throw takes many conflicts to refute.
+CROWDED_LINE = 6
+
+
+def branches_in_time_order(branching: str, board: Board) -> bool:
+    """It depends on the board alone, so that other options can be compared under one order."""
+    if branching != "auto":
+        return branching == "time"
+    return board.throw_limit(None) <= CROWDED_LINE * (board.width + board.height)
 
 
 class Model:
@@ -33,9 +43,9 @@ class Model:
         self.direction: list[list[int]] = turns.direction
         self.won: list[int] = turns.won
 
-    def problem(self, seed: int = 0, branching: str = DEFAULT_BRANCHING) -> Problem:
+    def problem(self, seed: int = 0, in_time_order: bool = True) -> Problem:
         """In time order, the seed picks the order of each throw's directions."""
-        if branching == "solver":
+        if not in_time_order:
             return Problem(self.body, [])
         throws = self.direction
         if seed:

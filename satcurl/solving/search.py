@@ -16,7 +16,7 @@ from satcurl.puzzle.replay import replay
 from satcurl.reach import Pruning
 from satcurl.reach.facts import Reach
 from satcurl.runtime.limits import Limits
-from satcurl.solving.model import Model
+from satcurl.solving.model import Model, branches_in_time_order
 
 PHASES = ("prune", "build", "load", "solve", "check")
 # The pruning's bound is asked for this many throws at a time, so that a limit loses little of it.
@@ -146,7 +146,7 @@ class Unrolled:
         method, limits = search.method, search.limits
         self._search, self._whole, self.horizon = search, whole, reach.horizon
         self.model: Model = search.timed("build", Model, method.encoding, reach, limits)
-        problem = self.model.problem(method.seed, method.branching)
+        problem = self.model.problem(method.seed, branches_in_time_order(method.branching, search.board))
         self.session: Session = search.timed("load", method.backend, problem, limits)
 
     def ask(self, throws: int) -> None:
