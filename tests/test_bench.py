@@ -11,6 +11,8 @@ import pytest
 import satcurl
 from satcurl.encodings import hits
 from satcurl.experiments.machine import processor
+from satcurl.experiments.study_file import read_study
+from satcurl.families.suites import suite
 from satcurl.puzzle.writing import contest_text
 from satcurl.solving.model import BRANCHINGS
 from support import DEEP, EXAMPLE, FOUR, KNOTTY, ROOT, board, records
@@ -244,6 +246,12 @@ def test_an_option_acts_or_is_refused(options, message):
     assert not Path("r").exists()
 
 
+def test_a_suite_in_a_study(write):
+    study = read_study(Path(write("s.toml", "boards = {suite = 'standard-1', families = 'deep'}")))
+    assert [each.boards for each in study.board_sets] == suite("standard-1", ["deep"])
+    assert {(each.family, *each.max_throws) for each in study.board_sets} == {("deep", None)}
+
+
 BOARDS = "[[boards]]\nfamily = 'random'\n"
 
 
@@ -259,6 +267,7 @@ BOARDS = "[[boards]]\nfamily = 'random'\n"
         ("seeds = 1", "boards: a study needs"),
         (BOARDS + "file = 'b.txt'", "boards[1]: give either file or family"),
         (BOARDS + "[[boards]]\nfile = 'missing.txt'", "boards[2].file: "),
+        ("boards = {suite = 'standard'}", "boards[1].suite: unknown suite"),
         (BOARDS + "densities = [0.3, 30]", "boards[1].densities: "),
         (BOARDS + "[[entrants]]\nencoding = ['hits', 'hots']", "entrants[1].encoding: unknown"),
         (BOARDS + "[[entrants]]\nparams = {workers = 2}", "entrants[1].params: CP-SAT has no"),
@@ -267,7 +276,7 @@ BOARDS = "[[boards]]\nfamily = 'random'\n"
         (BOARDS + "[[entrants]]\ncommand = 'no-such-peer'", "entrants[1].command: "),
         (BOARDS + "[[entrants]]\noracle = true\nprune = 'none'", "entrants[1].prune: unknown key"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_mistake_in_a_study_file_is_named_before_anything_runs(study, message, cli, write):
     ran = cli("bench", write("study.toml", study), "-o", "r")

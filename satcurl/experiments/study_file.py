@@ -4,6 +4,7 @@ import shlex
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ from satcurl.experiments.entrants import Entrant
 from satcurl.experiments.programs import program_of, split
 from satcurl.experiments.schema import checked_keys, validated
 from satcurl.experiments.study import BoardSet, Study
+from satcurl.families.suites import suite
 from satcurl.families.sweep import Sweep
 from satcurl.puzzle.reading import read
 from satcurl.runtime.files import note_input
@@ -139,14 +141,13 @@ def _board_sets(table: Table, where: str, base: Path, throws: schema.ThrowLimits
         with _at(where, "file"):
             return [BoardSet(read(base / file), file, common.name, limits)]
     if "suite" in table:
-        from satcurl.families.suites import suite
-
         chosen = validated(table, schema.SuiteTable, f"{where}.")
         with _at(where, "suite"):
             sweeps = suite(chosen.suite, chosen.families)
         return [
-            BoardSet(sweep, f"{chosen.suite}, part {number}", common.name or sweep.family, limits)
-            for number, sweep in enumerate(sweeps, 1)
+            BoardSet(sweep, f"{chosen.suite} {family} {number}", common.name or family, limits)
+            for family, of_family in groupby(sweeps, key=lambda sweep: sweep.family)
+            for number, sweep in enumerate(of_family, 1)
         ]
     keys = checked_keys(table, [schema.BoardsTable, Sweep], f"{where}.")
     keys = {key: value for key, value in keys.items() if key not in asdict(common)}
