@@ -1,4 +1,8 @@
-"""The level `mutex`: the forward sweep and the backward pass, put together."""
+"""The level `mutex`: the forward sweep and the backward pass, put together.
+
+It starts with a sweep that keeps only a band behind the frontier, which settles nearly all open
+boards. A full sweep is added where the band proves too coarse and the board is small enough.
+"""
 
 import math
 
@@ -7,14 +11,17 @@ from satcurl.puzzle.board import Board
 from satcurl.reach.facts import Reach, Step, check_facts
 from satcurl.reach.pruning import Pruning
 from satcurl.reach.regression import steps_from_the_end
-from satcurl.reach.relaxed import Relaxation
+from satcurl.reach.spans import Spans
 from satcurl.reach.sweep import Sweep
 from satcurl.reach.trimming import trimmed
 from satcurl.runtime.limits import Limits
 
 BAND = 2
-# A full sweep of this many cells takes seconds, and ten times as many would take an hour.
+# A full sweep of this many cells takes seconds, and its cost grows faster than their square.
 FEW_CELLS = 12_000
+# On an open board, one that gains this many cells per throw, this many spare throws let the stone
+# be anywhere. The backward pass then removes little that the relaxed game does not, at great cost.
+OPEN_BOARD, SPARE_THROWS = 25, 4
 
 
 class Mutexes(Pruning):
@@ -24,54 +31,57 @@ class Mutexes(Pruning):
     `landmarks`: whether steps list the bricks that are `due`.
     """
 
-    def __init__(self, board: Board, limits: Limits, band: int = BAND, landmarks: bool = True) -> None:
+    def __init__(
+        self, board: Board, limits: Limits, band: int = BAND, landmarks: bool = True
+    ) -> None:
         if band < 0:
             raise UsageError(f"band is a number of steps, or 0 for none, not {band}")
         self._board, self._limits, self._landmarks = board, limits, landmarks
-        self._relaxation = Relaxation(board, limits)
-        self._sweep = self._new_sweep(band or math.inf)
+        self._relaxed = Spans(board, limits, backward=True)
+        self._banded = self._sharpest = Sweep(board, self._relaxed.ahead, band or math.inf, limits)
 
     def bound(self, limit: int) -> int:
-        throws = self._sweep.first_win(limit)
+        throws = self._sharpest.first_win(limit)
         # A win that only the interior allows may be an artefact of merging.
         if throws <= limit and self._can_sharpen() and not self.narrow(throws):
-            self._sharpen()
-            return self._sweep.first_win(limit)
+            return self._sharpened().first_win(limit)
         return throws
 
     def longest(self, horizon: int) -> int:
-        enough_bricks = len(self._sweep.numbers) + 1 >= horizon
-        return horizon if enough_bricks else self._relaxation.longest(horizon)
+        enough_bricks = len(self._banded.numbers) + 1 >= horizon
+        return horizon if enough_bricks else self._relaxed.longest(horizon)
 
     def unroll(self, shortest: int, horizon: int) -> Reach:
-        self._sweep.extend(horizon)
-        if self._can_sharpen():
-            self._sharpen()
-        return self._reach(shortest, horizon, interior=True)
+        bound = self._banded.first_win(horizon)
+        if self._cells_merged() > OPEN_BOARD * bound and horizon >= bound + SPARE_THROWS:
+            return self._relaxed.unroll(max(shortest, bound), horizon)
+        if self._sharpest is self._banded:
+            self._banded.extend(horizon)
+        return self._reach(self._sharpened(), shortest, horizon, interior=True)
 
     def narrow(self, throws: int) -> Reach | None:
-        """The plans that stay within the band, as nearly all shortest ones do."""
-        self._sweep.extend(throws)
-        if not self._sweep.interior:
+        """The plans that stay within the band, as nearly all shortest ones on open boards do."""
+        if not self._banded.interior:
             return None
-        reach = self._reach(throws, throws, interior=False)
+        reach = self._reach(self._banded, throws, throws, interior=False)
         return reach if reach.steps[-1].wins else None
 
-    def _reach(self, shortest: int, horizon: int, interior: bool) -> Reach:
+    def _reach(self, sweep: Sweep, shortest: int, horizon: int, interior: bool) -> Reach:
         steps: list[Step] = []
         facts = 0
-        for step in steps_from_the_end(self._sweep, shortest, horizon, interior):
+        for step in steps_from_the_end(sweep, shortest, horizon, interior):
             steps.append(step if self._landmarks else step._replace(due=()))
             facts += step.size()
             check_facts(facts, self._limits)
-        reach = Reach(self._board, steps[::-1], self._limits, self._relaxation.ahead)
-        return trimmed(reach)
+        return trimmed(Reach(self._board, steps[::-1], self._limits, self._relaxed.ahead))
+
+    def _cells_merged(self) -> int:
+        return len(self._banded.interior.joined)
 
     def _can_sharpen(self) -> bool:
-        return 0 < len(self._sweep.interior.joined) < FEW_CELLS
+        return self._sharpest is self._banded and 0 < self._cells_merged() < FEW_CELLS
 
-    def _sharpen(self) -> None:
-        self._sweep = self._new_sweep(math.inf)
-
-    def _new_sweep(self, band: float) -> Sweep:
-        return Sweep(self._board, self._relaxation.ahead, band, self._limits)
+    def _sharpened(self) -> Sweep:
+        if self._can_sharpen():
+            self._sharpest = Sweep(self._board, self._relaxed.ahead, math.inf, self._limits)
+        return self._sharpest

@@ -16,6 +16,7 @@ class Spans(Pruning):
     def __init__(self, board: Board, limits: Limits, backward: bool) -> None:
         self._board, self._limits, self._backward = board, limits, backward
         self._relaxation = Relaxation(board, limits)
+        self.ahead = self._relaxation.ahead
 
     def bound(self, limit: int) -> int:
         return self._relaxation.bound(limit)
@@ -37,7 +38,7 @@ class Spans(Pruning):
             ways_in = wins[t] if t + 1 >= shortest else []
             steps.append(Step(t, origins, hits[t], crossings[t], ways_in, stops))
             origins = stops
-        return Reach(self._board, steps, self._limits, self._relaxation.ahead)
+        return Reach(self._board, steps, self._limits, self.ahead)
 
     def _by_step(
         self, earliest: Mapping[Fact, int], latest: Mapping[Fact, int], horizon: int
