@@ -200,6 +200,15 @@ def test_a_brick_that_returns_after_many_throws_is_caught():
     assert checker.mismatch(long, None).part == "encoding"
 
 
+def test_a_rule_that_is_missing_only_at_late_steps_is_caught(write, monkeypatch):
+    monkeypatch.setattr("satcurl.checking.methods.SHRINK_BUDGET", 0)
+    source = MINE.replace(
+        "f.clause([*unless, gone[cell]])", "t > 100 or f.clause([*unless, gone[cell]])"
+    )
+    failure = on_suite("long games", last=4, encoding=write("late.py", source)).failure
+    assert "aims at a brick that touches it" in failure.says
+
+
 class Faulty:
     """The default pruning, but for what a subclass changes."""
 

@@ -1,5 +1,6 @@
 """Comparing an encoding, its pruning and a strategy with the truth, on one board at a time."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -13,6 +14,7 @@ from satcurl.errors import CheckFailed, Stopped
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
 from satcurl.reach import DEFAULT_LEVEL, LEVELS
+from satcurl.reach.facts import Reach
 from satcurl.runtime.guard import guarded
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
@@ -26,6 +28,7 @@ SPARE_THROWS, LEAST_HORIZON = 2, 5
 HIGH_LIMIT = 40
 # The facts of a board's unpruned model times its horizon, up to which any pruning solves it soon.
 QUICK_UNPRUNED = 150_000
+LOOSE_STEPS = 24
 PLAIN_STRATEGY = "windows"
 
 Part = Literal["encoding", "pruning", "strategy"]
@@ -55,6 +58,7 @@ class Checker:
         self.used: dict[str, None] = {}  # the names of the prunings that have been tested
         levels = {level: replace(config, prune=level, prune_params={}) for level in LEVELS}
         self._chosen = list(prunings)
+        self._loose = levels["both"]
         self._unpruned, self._default = levels.pop("none"), levels.pop(DEFAULT_LEVEL)
         self._others = cycle(levels.values())
         self._solvers: dict[tuple[int, int], Solver] = {}
@@ -69,7 +73,7 @@ class Checker:
 
         The chosen prunings are then only held against its plans, as a weak one might never finish.
         """
-        if _is_quick(board, truth):
+        if quick := _is_quick(board, truth):
             pruning = solving = self._chosen or [self._unpruned, next(self._others), self._default]
         else:
             pruning = self._chosen
@@ -88,6 +92,8 @@ class Checker:
             for config in solving:
                 trial.check_answers(config)
                 trial.check_model(config)
+            if not quick and not as_chosen and truth.listed_to >= (truth.optimum or math.inf):
+                trial.check_model(self._loose, opening=self._default)
             if not truth.plans and trial.truth.plans:
                 for config in pruning:
                     trial.check_pruning(config)
@@ -150,8 +156,12 @@ class _Trial:
                 by_strategy = self._strategy_is_at_fault(solver.config, limit)
                 self._fail("strategy" if by_strategy else "encoding", solver.config, says, right)
 
-    def check_model(self, config: Config) -> None:
-        """One model of the whole game, which a strategy need never build."""
+    def check_model(self, config: Config, opening: Config | None = None) -> None:
+        """One model of the whole game, which a strategy need never build.
+
+        Strong pruning hides a missing rule, and weak pruning makes a long game's model huge. So all
+        but the last steps may come from a stronger pruning, that of `opening`.
+        """
         truth = self.truth
         horizon = min(truth.listed_to, max(LEAST_HORIZON, (truth.optimum or 0) + SPARE_THROWS))
         compare = self._other_plans
@@ -159,7 +169,14 @@ class _Trial:
             horizon, compare = truth.optimum, self._refused_plan
         if horizon:
             solver = self._solver(config, horizon)
-            self._expect_none("encoding", config, horizon, partial(compare, solver, horizon))
+
+            def find(limits: Limits) -> tuple[str, str] | None:
+                reach = config.pruning(self.board, limits).unroll(1, horizon)
+                if opening:
+                    reach = _spliced(opening.pruning(self.board, limits).unroll(1, horizon), reach)
+                return compare(solver, reach, limits)
+
+            self._expect_none("encoding", config, horizon, find)
 
     def _limits(self) -> list[int]:
         """The optimum and one less show a horizon that is off by one."""
@@ -190,10 +207,10 @@ class _Trial:
         plain = replace(config, strategy=PLAIN_STRATEGY, strategy_params={})
         return self._wrong_answer(Solver(plain), limit) is None
 
-    def _other_plans(self, solver: Solver, horizon: int, limits: Limits) -> tuple[str, str] | None:
-        legal = self.truth.plans_within(horizon)
+    def _other_plans(self, solver: Solver, reach: Reach, limits: Limits) -> tuple[str, str] | None:
+        legal = self.truth.plans_within(reach.horizon)
         admitted: list[str] = []
-        with self._enumeration(solver, horizon, limits) as plans:
+        with closing(Enumeration(solver, reach, limits)) as plans:
             for plan in islice(iter(plans.next_plan, None), MOST_PLANS + 1):
                 admitted.append(plan)
                 if plan not in legal:
@@ -205,22 +222,18 @@ class _Trial:
             agrees = len(admitted) == len(legal)
         return None if agrees else (_named(admitted), _named(legal))
 
-    def _refused_plan(self, solver: Solver, horizon: int, limits: Limits) -> tuple[str, str] | None:
+    def _refused_plan(self, solver: Solver, reach: Reach, limits: Limits) -> tuple[str, str] | None:
         """With the throws fixed, even a hard model is decided by propagation."""
         plan = self.truth.plans[0]
-        with self._enumeration(solver, horizon, limits) as plans:
+        with closing(Enumeration(solver, reach, limits)) as plans:
             plans.insist_on(plan)
             if plans.next_plan():
                 return None
         if self._optimum_only:
-            with self._enumeration(solver, horizon, limits) as plans:
+            with closing(Enumeration(solver, reach, limits)) as plans:
                 if (other := plans.next_plan()) and not replay(self.board, other).fault:
                     return None
         return f"the model of the whole game refuses {plan}", f"it wins in {len(plan)}"
-
-    def _enumeration(self, solver: Solver, horizon: int, limits: Limits) -> closing[Enumeration]:
-        reach = solver.config.pruning(self.board, limits).unroll(1, horizon)
-        return closing(Enumeration(solver, reach, limits))
 
     def _expect_none(
         self,
@@ -252,6 +265,13 @@ def _is_quick(board: Board, truth: Truth) -> bool:
     horizon = truth.optimum or truth.limit
     facts = horizon * (board.width * board.height + 8 * board.throw_limit(None))
     return truth.listed_to > 0 and facts * horizon <= QUICK_UNPRUNED
+
+
+def _spliced(opening: Reach, ending: Reach) -> Reach:
+    if ending.horizon <= LOOSE_STEPS:
+        return ending
+    early, (joint, *late) = opening.steps[:-LOOSE_STEPS], ending.steps[-LOOSE_STEPS:]
+    return ending.with_steps([*early, joint._replace(origins=early[-1].stops), *late])
 
 
 def _named(plans: list[str]) -> str:

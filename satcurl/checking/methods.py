@@ -92,7 +92,7 @@ def _counterexample(checker: Checker, mismatch: Mismatch, suite: Suite) -> Count
     def fails(board: Board) -> Mismatch | None:
         truth = listed(board, suite.max_throws)
         try:
-            return truth and narrowed.compare(board, truth, mismatch.part != "pruning")
+            return truth and narrowed.compare(board, truth, suite.own)
         except SatcurlError:  # another fault, or a limit
             return None
 
