@@ -56,5 +56,7 @@ def encode(f: Formula, reach: Reach) -> Timeline:
             times[brick].is_step_exactly_if(step.t, hits)
         for (brick, _), crossing in cross.items():
             times.get(brick, never).is_before_step_if(step.t, crossing)
+        for brick in step.due:
+            times.get(brick, never).is_before_step_if(step.t + 1, TRUE)
         at = stop(f, reach, step, turns, end)
     return turns

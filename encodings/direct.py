@@ -122,6 +122,7 @@ def only_a_hit_breaks_a_brick(
     for brick, ways in arrivals.items():
         f.clause([-gone[brick], gone_next[brick]])
         f.clause([-gone_next[brick], gone[brick], *ways])
+    f.implies(TRUE, [gone_next[brick] for brick in step.due])
 
 
 def entering_the_goal_wins(

@@ -35,6 +35,7 @@ def encode_cp(model: CpModel, reach: Reach) -> Timeline:
 
         standing_bricks_block(model, throw, table, alive)
         the_target_breaks(model, t, target, {row.target for row in table} - {board.goal}, alive)
+        model.add_bool_and([~alive[brick] if brick in alive else False for brick in step.due])
         turns.direction.append([has_value(model, heading, d) for d in DIRECTIONS])
         turns.won.append(has_value(model, position, board.goal))
     return turns

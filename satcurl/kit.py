@@ -60,12 +60,12 @@ def break_bricks(
     """Advance the `gone` flags over a step, given (brick, literal) pairs for its hits.
 
     A brick can be hit only while it stands, and vanishes only when hit. The flag of a brick that
-    cannot be hit in this step is kept as it is.
+    cannot be hit in this step is kept as it is, and that of a brick which is due is set.
     """
     for brick, ways in grouped(hits).items():
         gone[brick] = f.one_of([gone[brick], *ways], "gone({step},{cell})", step.t + 1, brick)
-    for brick in step.due:
-        f.clause([gone[brick]])
+    if step.due:
+        f.implies(TRUE, [gone[brick] for brick in step.due])
 
 
 def settle(

@@ -42,17 +42,21 @@ class Mutexes(Pruning):
 
     def bound(self, limit: int) -> int:
         throws = self._sharpest.first_win(limit)
-        # A win that only the interior allows may be an artefact of merging.
-        if throws <= limit and self._can_sharpen() and not self.narrow(throws):
-            return self._sharpened().first_win(limit)
-        return throws
+        if throws > limit or self._sharpest is not self._banded or not self._banded.interior:
+            return throws
+        if self.narrow(throws):
+            return throws
+        # A win that only the interior allows is mostly an artefact of merging.
+        if self.narrow(throws + 1) and not _can_win(self._reach(self._banded, throws, throws, True)):
+            return throws + 1
+        return self._sharpened().first_win(limit)
 
     def longest(self, horizon: int) -> int:
         enough_bricks = len(self._banded.numbers) + 1 >= horizon
         return horizon if enough_bricks else self._relaxed.longest(horizon)
 
     def unroll(self, shortest: int, horizon: int) -> Reach:
-        bound = self._banded.first_win(horizon)
+        bound = self._sharpest.first_win(horizon)
         if self._cells_merged() > OPEN_BOARD * bound and horizon >= bound + SPARE_THROWS:
             return self._relaxed.unroll(max(shortest, bound), horizon)
         if self._sharpest is self._banded:
@@ -60,11 +64,11 @@ class Mutexes(Pruning):
         return self._reach(self._sharpened(), shortest, horizon, interior=True)
 
     def narrow(self, throws: int) -> Reach | None:
-        """The plans that stay within the band, as nearly all shortest ones on open boards do."""
+        """The plans that stay near the frontier, as nearly all shortest ones on open boards do."""
         if not self._banded.interior:
             return None
         reach = self._reach(self._banded, throws, throws, interior=False)
-        return reach if reach.steps[-1].wins else None
+        return reach if _can_win(reach) else None
 
     def _reach(self, sweep: Sweep, shortest: int, horizon: int, interior: bool) -> Reach:
         steps: list[Step] = []
@@ -78,10 +82,11 @@ class Mutexes(Pruning):
     def _cells_merged(self) -> int:
         return len(self._banded.interior.joined)
 
-    def _can_sharpen(self) -> bool:
-        return self._sharpest is self._banded and 0 < self._cells_merged() < FEW_CELLS
-
     def _sharpened(self) -> Sweep:
-        if self._can_sharpen():
+        if self._sharpest is self._banded and 0 < self._cells_merged() < FEW_CELLS:
             self._sharpest = Sweep(self._board, self._relaxed.ahead, math.inf, self._limits)
         return self._sharpest
+
+
+def _can_win(reach: Reach) -> bool:
+    return any(step.wins for step in reach.steps)

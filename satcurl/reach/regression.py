@@ -24,12 +24,14 @@ from satcurl.reach.sweep import Sweep
 Demand = tuple[int, int, int]  # needs, keeps and some
 End = tuple[int, int, int, int, int]  # a throw's target and direction, and the demand before it
 ALL_BRICKS = -1
+# Shortest plans often fall a few steps behind the band, on a detour, and seldom more.
+DETOUR = 4
 
 
 def steps_from_the_end(sweep: Sweep, shortest: int, horizon: int, interior: bool) -> Iterator[Step]:
     """The facts of plans that win with `shortest` to `horizon` throws, last throw first.
 
-    Without `interior`, only those of plans that never touch it.
+    Without `interior`, only those of plans that stay near the frontier.
     """
     swept = sweep.extend(horizon)
     later: dict[int, Demand] = {}
@@ -98,7 +100,7 @@ class _Throw:
             # High bits were hit late and by few routes, so they make a stricter `some`.
             weakest = some & -some
             stricter = 1 << needs.bit_length() - 1 if needs >= weakest else 0
-            while grid[cell] <= BRICK and not (cell in barred and barred[cell] <= t):
+            while grid[cell] <= BRICK and not (cell in barred and barred[cell] <= t - DETOUR):
                 if (masks := masks_of(cell)) and cell != touching:
                     may, must = masks
                     if (

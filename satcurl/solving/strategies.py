@@ -7,7 +7,7 @@ from satcurl.solving.search import Search
 # Shorter games cost less to solve whole than to split.
 LONG_GAME = 40
 # The work that looking for checkpoints may take, in edges per throw of the bound.
-EDGES_PER_THROW = 3000
+EDGES_PER_THROW = 1000
 # Up to this many throws in the longest possible plan, and this many times the bound, one model of
 # the whole game costs less than the windows that would lead up to it.
 SMALL_GAME, NEAR_THE_END = 50, 2.5
