@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import cache
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -251,9 +252,14 @@ def _named(built: Built, name: str) -> Board:
     return built.board
 
 
+@cache
+def _solver(max_throws: int | None) -> Solver:
+    return Solver(Config(max_throws, check="off"))
+
+
 def _solved(board: Board, max_throws: int | None) -> int:
     """The optimum, or -1. It is exact, so the choice of boards does not depend on the pruning."""
-    result = Solver(Config(max_throws, check="off")).solve(board)
+    result = _solver(max_throws).solve(board)
     if not result.decided:
         raise Stopped(
             str(result.stopped_by),
