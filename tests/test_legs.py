@@ -23,7 +23,7 @@ def split_boards():
     """Relays with a few cells flipped, so that rooms leak into each other, and random boards."""
     rng, boards = Random(1), random_boards(1500, seed=8, largest=9)
     for relay in Sweep("relay", [2, 3], count=6, room=4):
-        for flips in range(24):
+        for flips in [*range(6)] * 4:
             rows = [list(row) for row in str(relay).split()]
             for _ in range(flips):
                 row = rng.choice(rows)

@@ -8,6 +8,7 @@ import pytest
 
 import satcurl
 from satcurl.puzzle.writing import contest_text
+from satcurl.solving.judging import judge
 from support import DEEP, EXAMPLE, FOUR, KNOTTY, RULES, WIDE, board, random_boards
 
 CONTEST = contest_text([board(drawing) for drawing, _ in RULES])
@@ -90,7 +91,7 @@ def test_a_bad_file_comes_before_any_answer(cli, write):
         ("--backend nope", "cadical"),
         ("--encoding table --backend cadical", "cpsat only"),
         ("--amo binary", "--amo works with cadical"),
-        ("--backend glucose --param num_workers=2", "use cpsat"),
+        ("--backend glucose --param num_workers=2", "unknown Glucose option"),
         ("--param num_worker=2", "closest are: num_workers"),
         ("--param num_workers=many", "takes values of type int"),
         ("--param num_workers=-5", "rejects its parameters"),
@@ -155,12 +156,30 @@ def test_windows_start_narrow_and_widen():
     assert [call["horizon"] for call in result.calls] == [1, 2, 4, 7, 11, longest]
 
 
-def test_only_narrow_models_branch_in_time_order_unless_told():
-    def branching(each, **options):
-        return satcurl.solve(each, 40, **options).calls[-1]["branching"]
+def test_the_branching_follows_its_option_and_the_board_but_never_the_pruning():
+    def branchings(each, **options):
+        results = [satcurl.solve(each, 2, prune=level, **options) for level in ("none", "mutex")]
+        return {call["branching"] for result in results for call in result.calls}
 
-    assert (branching(KNOTTY), branching(WIDE)) == ("FIXED_SEARCH", "AUTOMATIC_SEARCH")
-    assert branching(WIDE, params={"search_branching": "FIXED_SEARCH"}) == "FIXED_SEARCH"
+    sparse, crowded = board("S.#/.G."), board("/".join(["S.#G" + "#" * 12, *["#" * 16] * 15]))
+    assert branchings(sparse) == branchings(crowded, branching="time") == {"FIXED_SEARCH"}
+    assert branchings(crowded) == branchings(sparse, branching="solver") == {"AUTOMATIC_SEARCH"}
+
+
+def test_bricks_out_of_reach_do_not_change_the_windows():
+    walled_off = board("/".join([row + ".." for row in str(KNOTTY).split()] + ["." * 8] * 2))
+    rows = [row + "." * 12 for row in str(walled_off).split()] + ["." * 8 + "#" * 12] * 12
+    windows = [
+        [call["horizon"] for call in satcurl.solve(each, None).calls]
+        for each in (walled_off, board("/".join(rows)))
+    ]
+    assert windows[0] == windows[1] and len(windows[0]) > 1
+
+
+def test_the_oracles_budget_grows_with_the_solvers_work():
+    long_game = satcurl.read(EXAMPLE.parent / "boards" / "knotty.txt")[12]
+    assert judge(long_game, 40).verdict == "out of budget"
+    assert satcurl.solve(long_game, None).oracle == "agrees"
 
 
 @pytest.mark.parametrize(("each", "prune"), [(KNOTTY, "none"), (WIDE, "mutex")])
@@ -184,7 +203,7 @@ def encode_cp(model, reach):
 """
     open_ice = board("/".join(["S" + "." * 13 + "#", "." * 13 + "G.", *["." * 15] * 13]))
     calls = [
-        satcurl.solve(open_ice, 2, encoding=encoding, prune="none", strategy="single").calls
+        satcurl.solve(open_ice, 2, encoding=encoding, strategy="single", branching="solver").calls
         for encoding in (str(write("mine.py", source)), "table")
     ]
     assert [call["branching"] for (call,) in calls] == ["FIXED_SEARCH", "AUTOMATIC_SEARCH"]

@@ -54,7 +54,7 @@ def _end_of_window(search: Search) -> int:
         return search.lower
     # The rest is taken at once if it is short beside that way, or the game is small.
     near = max(search.lower + 3 * come, min(SMALL_GAME, int(NEAR_THE_END * search.lower)))
-    longest = search.longest(near + 1)
+    longest = min(search.longest(near + 1), search.board.throw_limit(None))
     return longest if longest <= near else search.lower + (come // 2 if come < 12 else come)
 
 
