@@ -175,7 +175,7 @@ def loses_long_plans(f, reach, longest=32):
     return turns
 
 
-@pytest.mark.parametrize(("longest", "budget"), [(11, 8000), (32, 600), (256, 0)])
+@pytest.mark.parametrize(("longest", "budget"), [(11, 4000), (32, 600), (256, 0)])
 def test_a_fault_of_long_games_is_found_and_shrunk(longest, budget, monkeypatch):
     monkeypatch.setattr("satcurl.checking.methods.SHRINK_BUDGET", budget)
     options = {"encoding": loses_long_plans, "encoding_params": {"longest": longest}}
@@ -396,6 +396,7 @@ def test_a_limit_is_no_agreement(cli, write, pigeons):
         {"prune_params": {"depth": 1}},
         {"prune": ["none", "nothing"]},
         {"colour": "red"},
+        {"check": "full"},
     ],
 )
 def test_an_option_that_cannot_act_is_refused(options):

@@ -48,6 +48,8 @@ def crosscheck(
         given = {"prune": prune, "optimum_only": optimum_only, "max_throws": max_throws is not None}
         if others := [*filter(given.get, given), *sorted(options.keys() - PROGRAM_OPTIONS)]:
             raise UsageError(f"a command is tested under the contest's rules, with no {others[0]}")
+    if "check" in options:
+        raise UsageError("crosscheck does its own checking, so it has no option 'check'")
     levels = prune if isinstance(prune, list | tuple) else [prune]
     if options.get("prune_params") and not levels:
         raise UsageError("parameters of a pruning need the pruning that they belong to")

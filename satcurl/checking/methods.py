@@ -25,7 +25,7 @@ STOPS = {
 # A limit on one of satcurl's own boards with no more throws than this ends the run.
 SHORT_GAME = 50
 # Shrinking tries boards with about this many throws in all. So many cells count as one throw.
-SHRINK_BUDGET, CELLS_PER_THROW = 8000, 1000
+SHRINK_BUDGET, CELLS_PER_THROW = 4000, 1000
 
 
 def check_method(checker: Checker, suites: Iterable[Suite], watch: Watch) -> Crosscheck:
