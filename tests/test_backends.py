@@ -18,11 +18,11 @@ from support import EXAMPLE, KNOTTY
 BUILT_IN = [name for name, kind in BACKENDS.items() if not kind.command]
 
 
-def ask(formula, backend, conflicts=None, seed=0, params=None, command=None):
+def ask(formula, backend, seed=0, params=None, command=None):
     settings = Settings(backend, seed, params or {}, DEFAULT_AT_MOST_ONE, command, False)
     session = open_backend(settings)(Problem(formula, []), Limits())
     try:
-        return session.solve(TRUE, conflicts)
+        return session.solve(TRUE)
     finally:
         session.close()
 
@@ -53,14 +53,6 @@ def model(backend, **options):
 def test_a_seed_changes_the_search_and_repeats_it(backend):
     models = [model(backend, seed=seed) for seed in (0, 1, 2, 1)]
     assert len(set(models)) == 3 and models[1] == models[3]
-
-
-@pytest.mark.parametrize("backend", BUILT_IN)
-@pytest.mark.parametrize("conflicts", [0, 50, 1500])
-def test_a_spent_budget_is_neither_a_proof_nor_a_stop(backend, conflicts):
-    answer = ask(pigeons(15), backend, conflicts)
-    assert answer.spent and not (answer.unsatisfiable or answer.stopped)
-    assert ask(pigeons(4), backend, 10_000).unsatisfiable
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,9 @@ def boards_and_plans():
     open_boards = [deep(Random(seed), 9, 9, 0.5) for seed in range(30)]
     open_boards = [each for each in open_boards if satcurl.solve(each, 11).throws]
     cases = [(each, 8) for each in random_boards(400, seed=2, largest=8)]
-    cases += [(each, optimum(each) + slack) for each in long_games + open_boards for slack in (0, 2)]
+    cases += [
+        (each, optimum(each) + slack) for each in long_games + open_boards for slack in (0, 2)
+    ]
     return [(each, horizon, all_plans(each, horizon)) for each, horizon in cases]
 
 
@@ -152,7 +154,7 @@ def test_a_narrow_model_is_small_and_its_failure_proves_nothing():
 
 def test_trimming_drops_what_the_backward_pass_finds_no_way_onto():
     swept = sweep.Sweep(DEEP, lines_of_sight(DEEP), math.inf, Limits())
-    untrimmed = sum(step.size() for step in steps_from_the_end(swept, 42, 42, True))
+    untrimmed = sum(step.size() for step in steps_from_the_end(swept, 42, 42, narrow=False))
     reach = LEVELS["mutex"](DEEP, Limits(), band=0).unroll(42, 42)
     assert 0 < reach.size() < 0.8 * untrimmed
     assert all(set(step.origins) <= set(before.stops) for before, step in pairwise(reach))

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from satcurl import Board, InputError
+from satcurl import Board, InputError, read
+from satcurl.puzzle import oracle
 from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
 from satcurl.puzzle.replay import replay
 from satcurl.puzzle.states import all_plans, optimum
-from support import DEEP, KNOTTY, RULES, board, random_boards
+from support import DEEP, KNOTTY, ROOT, RULES, board, random_boards
 
 ROWS = [[2, 0, 1], [0, 3, 0]]
 
@@ -68,6 +69,14 @@ def test_the_three_searches_and_the_replay_agree():
 
 def test_the_oracle_goes_deeper_than_the_recursion_limit():
     assert fewest_throws(board("S." + "#" * 1500 + "G"), None) == 1501
+
+
+def test_the_oracle_searches_no_position_twice(monkeypatch):
+    long_game = read(ROOT / "examples" / "boards" / "knotty.txt")[7]
+    assert fewest_throws(long_game, 36, budget=200_000) == 36
+    monkeypatch.setattr(oracle, "MOST_REMEMBERED", 0)
+    with pytest.raises(OutOfBudget):
+        fewest_throws(long_game, 36, budget=200_000)
 
 
 def test_the_oracle_stops_at_its_budget():

@@ -153,7 +153,7 @@ def test_solving_loads_no_heavy_library():
 def test_windows_start_narrow_and_widen():
     result = satcurl.solve(KNOTTY, None, prune="none")
     longest = len(KNOTTY.bricks()) + 1
-    assert [call["horizon"] for call in result.calls] == [1, 2, 4, 7, 11, longest]
+    assert [call["horizon"] for call in result.calls] == [1, 2, 4, 7, longest]
 
 
 def test_the_branching_follows_its_option_and_the_board_but_never_the_pruning():
@@ -182,7 +182,7 @@ def test_the_oracles_budget_grows_with_the_solvers_work():
     assert satcurl.solve(long_game, None).oracle == "agrees"
 
 
-@pytest.mark.parametrize(("each", "prune"), [(KNOTTY, "none"), (WIDE, "mutex")])
+@pytest.mark.parametrize(("each", "prune"), [(KNOTTY, "none"), (WIDE, "both")])
 def test_the_seed_alone_decides_the_search(each, prune):
     results = [satcurl.solve(each, 40, prune=prune, seed=seed) for seed in (0, 0, 1, 2)]
     first, again, *others = [(r.plan, [call["decisions"] for call in r.calls]) for r in results]

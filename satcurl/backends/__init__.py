@@ -16,7 +16,6 @@ class Kind(NamedTuple):
     native: bool = False  # takes a model that is written on CP-SAT's own constraints
     branching: bool = False  # follows `Problem.branching`
     cnf: bool = True  # takes clauses, so at-most-one is lowered as `Settings.at_most_one` says
-    budget: bool = True  # heeds a budget of conflicts
     command: bool = False  # runs `Settings.command`
 
 
@@ -32,9 +31,7 @@ BACKENDS = {
     "cadical": Kind("pysat", "CaDiCaL 1.9.5 through PySAT (extra: sat)", incremental=True),
     "glucose": Kind("pysat", "Glucose 4.2.1 through PySAT (extra: sat)", incremental=True),
     "kissat": Kind("pysat", "Kissat 4.0.4 through PySAT (extra: sat)"),
-    "external": Kind(
-        "external", "Any DIMACS solver, given with --solver-command", budget=False, command=True
-    ),
+    "external": Kind("external", "Any DIMACS solver, given with --solver-command", command=True),
 }
 
 

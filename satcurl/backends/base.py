@@ -25,17 +25,12 @@ class Problem(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """The outcome of one call. When minimising, a solution is optimal unless it was cut short."""
+    """The outcome of one call. No `solution` and no `stopped` means unsatisfiable."""
 
     solution: Callable[[int], bool] | None
     statistics: Mapping[str, float | str]
     stopped: Stopped | None = None
     bound: int = 0  # on the objective, when minimising
-    spent: bool = False  # the budget of conflicts ran out
-
-    @property
-    def unsatisfiable(self) -> bool:
-        return not (self.solution or self.stopped or self.spent)
 
 
 class Session(Protocol):
@@ -46,13 +41,13 @@ class Session(Protocol):
 
     def add_clause(self, literals: Sequence[int]) -> None: ...
 
-    def solve(self, assumption: int, conflicts: int | None = None) -> Answer: ...
+    def solve(self, assumption: int) -> Answer: ...
 
     def close(self) -> None: ...
 
 
 class Minimizer(Session, Protocol):
-    def minimize(self, literals: Sequence[int], least: int, conflicts: int | None = None) -> Answer:
+    def minimize(self, literals: Sequence[int], least: int) -> Answer:
         """Minimise `least` plus the number of the literals that are false."""
 
 

@@ -124,30 +124,25 @@ class CpSatSession:
     def add_clause(self, literals: Sequence[int]) -> None:
         self._proto.constraints.add().bool_or.literals.extend(list(map(reference, literals)))
 
-    def minimize(self, literals: Sequence[int], least: int, conflicts: int | None = None) -> Answer:
+    def minimize(self, literals: Sequence[int], least: int) -> Answer:
         set_objective(self._proto, literals, least)
-        return self.solve(TRUE, conflicts)
+        return self.solve(TRUE)
 
-    def solve(self, assumption: int, conflicts: int | None = None) -> Answer:
+    def solve(self, assumption: int) -> Answer:
         self._proto.assumptions.clear()
         if assumption != TRUE:
             self._proto.assumptions.append(reference(assumption))
         parameters = self._parameters
-        budgeted = conflicts is not None and conflicts < parameters.max_number_of_conflicts
-        if budgeted:
-            parameters = _changed(parameters, max_number_of_conflicts=conflicts)
         outcome, stopped = self._search(parameters)
         statistics = {"branching": parameters.search_branching.name, **outcome.work}
         if outcome.status == "INFEASIBLE":
             return Answer(None, statistics)
         # A gap limit can end a search as OPTIMAL, so only the bound counts as proof.
         proved = outcome.status == "OPTIMAL" and outcome.bound >= outcome.objective
-        spent = budgeted and not (proved or stopped)
-        if not (spent or stopped):
-            stopped = Stopped("time", "a CP-SAT parameter ended the search")
+        stopped = stopped or Stopped("time", "a CP-SAT parameter ended the search")
         solution = None if outcome.status == "UNKNOWN" else partial(_value, outcome.values)
         bound = math.ceil(outcome.bound) if math.isfinite(outcome.bound) else 0
-        return Answer(solution, statistics, None if proved else stopped, bound, spent)
+        return Answer(solution, statistics, None if proved else stopped, bound)
 
     def close(self) -> None:
         self._proto = None

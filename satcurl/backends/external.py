@@ -67,7 +67,7 @@ class ExternalSession(SatSession):
     def add_clause(self, literals: Sequence[int]) -> None:
         self._cnf.rows += [*(literals or [FALSE]), 0]
 
-    def solve(self, assumption: int, conflicts: int | None = None) -> Answer:
+    def solve(self, assumption: int) -> Answer:
         try:
             with scratch_folder() as folder:
                 formula = folder / "formula.cnf"

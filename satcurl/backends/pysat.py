@@ -61,25 +61,21 @@ class PySatSession(SatSession):
     def add_clause(self, literals: Sequence[int]) -> None:
         self._added += [*(literals or [FALSE]), 0]
 
-    def solve(self, assumption: int, conflicts: int | None = None) -> Answer:
+    def solve(self, assumption: int) -> Answer:
         self._limits.check_time()
         reply, stopped = Reply(None, [], self._counted), None
         try:
             if self._child is None and len(self._cnf.rows) < SMALL_FORMULA:
-                tried = min(
-                    FIRST_TRY_CONFLICTS, FIRST_TRY_CONFLICTS if conflicts is None else conflicts
-                )
-                reply = self._in_this_process(assumption, tried)
-                conflicts = None if conflicts is None else conflicts - tried
-            if reply.satisfiable is None and conflicts != 0:
+                reply = self._in_this_process(assumption)
+            if reply.satisfiable is None:
                 self._child = self._child or Child(self._run)
-                reply = self._child.call(self._limits, self._take_added(), assumption, conflicts)
+                reply = self._child.call(self._limits, self._take_added(), assumption, None)
         except Stopped as limit:
             stopped = limit
         work = {name: count - self._counted.get(name, 0) for name, count in reply.counters.items()}
         self._counted = reply.counters
         solution = solution_from(reply.model) if reply.satisfiable else None
-        return Answer(solution, work, stopped, spent=reply.satisfiable is None and not stopped)
+        return Answer(solution, work, stopped)
 
     def close(self) -> None:
         if self._child:
@@ -100,11 +96,11 @@ class PySatSession(SatSession):
         added, self._added = self._added, []
         return added
 
-    def _in_this_process(self, assumption: int, conflicts: int) -> Reply:
+    def _in_this_process(self, assumption: int) -> Reply:
         # PySAT's own handler would jump out of the solver and not restore Python's.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            return self._run(self._take_added(), assumption, conflicts)
+            return self._run(self._take_added(), assumption, FIRST_TRY_CONFLICTS)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
@@ -120,7 +116,7 @@ class PySatSession(SatSession):
         if conflicts is None:
             satisfiable = solver.solve(assumptions)
         else:
-            solver.conf_budget(max(1, conflicts))  # 0 would mean no budget
+            solver.conf_budget(conflicts)
             satisfiable = solver.solve_limited(assumptions)
         model = solver.get_model() if satisfiable else []
         return Reply(satisfiable, model, solver.accum_stats() if self._incremental else {})

@@ -47,8 +47,10 @@ class Mutexes(Pruning):
         if self.narrow(throws):
             return throws
         # A win that only the interior allows is mostly an artefact of merging.
-        if self.narrow(throws + 1) and not _can_win(self._reach(self._banded, throws, throws, True)):
-            return throws + 1
+        if self.narrow(throws + 1):
+            whole = self._reach(self._banded, throws, throws, narrow=False)
+            if not _can_win(whole):
+                return throws + 1
         return self._sharpened().first_win(limit)
 
     def longest(self, horizon: int) -> int:
@@ -61,19 +63,19 @@ class Mutexes(Pruning):
             return self._relaxed.unroll(max(shortest, bound), horizon)
         if self._sharpest is self._banded:
             self._banded.extend(horizon)
-        return self._reach(self._sharpened(), shortest, horizon, interior=True)
+        return self._reach(self._sharpened(), shortest, horizon, narrow=False)
 
     def narrow(self, throws: int) -> Reach | None:
         """The plans that stay near the frontier, as nearly all shortest ones on open boards do."""
         if not self._banded.interior:
             return None
-        reach = self._reach(self._banded, throws, throws, interior=False)
+        reach = self._reach(self._banded, throws, throws, narrow=True)
         return reach if _can_win(reach) else None
 
-    def _reach(self, sweep: Sweep, shortest: int, horizon: int, interior: bool) -> Reach:
+    def _reach(self, sweep: Sweep, shortest: int, horizon: int, narrow: bool) -> Reach:
         steps: list[Step] = []
         facts = 0
-        for step in steps_from_the_end(sweep, shortest, horizon, interior):
+        for step in steps_from_the_end(sweep, shortest, horizon, narrow):
             steps.append(step if self._landmarks else step._replace(due=()))
             facts += step.size()
             check_facts(facts, self._limits)

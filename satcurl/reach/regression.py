@@ -6,6 +6,10 @@ Each pair of a step and a cell gets three sets of bricks, from the ways on to th
     keeps   every such way hits these bricks, so they still stand
     some    at least one of these bricks is gone already
 
+    . a . c . .     A third throw wins from x if b is gone, so x needs {b}. Coming from p meets that
+    . p . x b G     need by hitting b. Coming from q hits c, so q needs {b} too; but the sweep has
+    . S . q d .     may = {d} there, and that throw is dropped.
+
 Soundness. Take a real winning plan after t throws, with the set G of bricks gone. Then
 needs <= G <= may, `keeps` is disjoint from G >= must, and G has exactly t bricks. Only throws that
 fail this are dropped. Where ways merge, `needs` and `keeps` are intersected, which keeps the claim.
@@ -13,55 +17,43 @@ fail this are dropped. Where ways merge, `needs` and `keeps` are intersected, wh
 Soundness of `some`. Where ways need different bricks, `needs` forgets them all, but `some` does
 not. For t > 0 all bricks will do as `some`, and so will any one brick of `needs`. The claim also
 holds before a hit on a brick outside the set, and merging takes the union.
+
+Soundness of `due`. A brick in the `must` of every win is hit by every plan, and a plan makes only
+listed hits. So the brick is gone after the last step that lists a hit on it.
 """
 
 from collections.abc import Iterator
 
 from satcurl.puzzle.board import BRICK
 from satcurl.reach.facts import Ahead, Approach, Step
-from satcurl.reach.sweep import Sweep
+from satcurl.reach.sweep import Masks, Sweep
 
 Demand = tuple[int, int, int]  # needs, keeps and some
-End = tuple[int, int, int, int, int]  # a throw's target and direction, and the demand before it
+End = tuple[Approach, Demand]  # how a throw ends, and what that demands before it
 ALL_BRICKS = -1
+NO_DEMAND = 0, 0, ALL_BRICKS
 # Shortest plans often fall a few steps behind the band, on a detour, and seldom more.
 DETOUR = 4
 
 
-def steps_from_the_end(sweep: Sweep, shortest: int, horizon: int, interior: bool) -> Iterator[Step]:
+def steps_from_the_end(sweep: Sweep, shortest: int, horizon: int, narrow: bool) -> Iterator[Step]:
     """The facts of plans that win with `shortest` to `horizon` throws, last throw first.
 
-    Without `interior`, only those of plans that stay near the frontier.
+    If `narrow`, only those of plans that stay near the sweep's frontier.
     """
     swept = sweep.extend(horizon)
+    yield from (Step(t, [], [], [], [], []) for t in reversed(range(swept, horizon)))
+    unavoidable, stations = sweep.unavoidable(shortest, horizon), _Stations(sweep)
     later: dict[int, Demand] = {}
-    stations = _stations(sweep)
-    behind = [Ahead(stations, -offset) for offset in sweep.board.offsets]
-    unavoidable = sweep.unavoidable(shortest, horizon)
-    for t in reversed(range(horizon)):
-        if t >= swept:
-            yield Step(t, [], [], [], [], [])
-            continue
-        throw = _Throw(sweep, t, interior, stations, behind)
-        ways_in = sweep.wins[t] if t + 1 >= shortest else {}
-        wins = throw.trace([(goal, d, 0, 0, ALL_BRICKS) for goal, d in ways_in])
-        hits = throw.trace(_hits_that_stop_on(later, sweep))
-        origins = throw.origins.keys() if t else [sweep.board.start]
-        # Going backwards, the first hit seen on a brick is the last chance to break it.
+    for t in reversed(range(swept)):
+        throw = _Throw(sweep, t, stations, narrow)
+        wins = throw.possible([(win, NO_DEMAND) for win in sweep.wins[t] if t + 1 >= shortest])
+        hits = throw.possible(_hits_that_stop_on(later, sweep))
         due = unavoidable.intersection([brick for brick, _ in hits])
         unavoidable -= due
+        origins = throw.origins.keys() if t else [sweep.board.start]
         yield Step(t, origins, hits, throw.crossings, wins, later.keys(), due)
         later = throw.origins
-
-
-def _stations(sweep: Sweep) -> bytes:
-    """The grid with ice left only where the stone never rests, which a walk back can skip."""
-    stations = bytearray(sweep.board.grid)
-    stations[sweep.board.start] = BRICK
-    for offset in sweep.board.offsets:
-        for brick in sweep.numbers:
-            stations[brick + offset] = BRICK
-    return bytes(stations)
 
 
 def _hits_that_stop_on(cells: dict[int, Demand], sweep: Sweep) -> list[End]:
@@ -72,61 +64,72 @@ def _hits_that_stop_on(cells: dict[int, Demand], sweep: Sweep) -> list[End]:
             number = sweep.numbers.get(stop + offset)
             if number is not None and not keeps & (bit := 1 << number):
                 before = ALL_BRICKS if some & bit else some
-                ends.append((stop + offset, d, needs & ~bit, keeps | bit, before))
+                ends.append(((stop + offset, d), (needs & ~bit, keeps | bit, before)))
     return ends
+
+
+class _Stations:
+    """The cells that a walk back must look at: all but the ice on which the stone never rests."""
+
+    def __init__(self, sweep: Sweep) -> None:
+        marks = bytearray(sweep.board.grid)
+        marks[sweep.board.start] = BRICK
+        for offset in sweep.board.offsets:
+            for brick in sweep.numbers:
+                marks[brick + offset] = BRICK
+        self.marks = bytes(marks)
+        self.behind = [Ahead(self.marks, -offset) for offset in sweep.board.offsets]
 
 
 class _Throw:
     """Collects the cells that throw t + 1 may start from, and the bricks that it may cross."""
 
-    def __init__(self, sweep: Sweep, t: int, interior: bool, stations: bytes, behind: list[Ahead]) -> None:
-        self._sweep, self._t, self._stations, self._behind = sweep, t, stations, behind
-        self._barred = {} if interior else sweep.interior.joined
+    def __init__(self, sweep: Sweep, t: int, stations: _Stations, narrow: bool) -> None:
+        self._sweep, self._t, self._stations = sweep, t, stations
+        self._masks_of = sweep.masks_at(t)
+        self._barred = sweep.interior.joined if narrow else {}
         self.origins: dict[int, Demand] = {}
         self.crossings: set[Approach] = set()
 
-    def trace(self, ends: list[End]) -> list[Approach]:
-        """Walk back along the line from each end. Returns the ends that have an origin."""
-        sweep, t, origins = self._sweep, self._t, self.origins
-        grid, offsets, masks_of = sweep.board.grid, sweep.board.offsets, sweep.masks_at(t)
-        number_of, known = sweep.numbers.get, sweep.moments[t].bricks_hit
-        barred, stations, used = self._barred, self._stations, []
-        for target, d, needs, keeps, some in ends:
-            offset = offsets[d]
-            cell = target - offset
-            touching = cell if keeps else None
-            crossed: list[Approach] = []
-            possible = False
-            # High bits were hit late and by few routes, so they make a stricter `some`.
-            weakest = some & -some
-            stricter = 1 << needs.bit_length() - 1 if needs >= weakest else 0
-            while grid[cell] <= BRICK and not (cell in barred and barred[cell] <= t - DETOUR):
-                if (masks := masks_of(cell)) and cell != touching:
-                    may, must = masks
-                    if (
-                        may | needs == may
-                        and not keeps & must
-                        and ((choice := some & may) or not t)
-                        and (must | needs).bit_count() <= t
-                    ):
-                        choice = stricter or choice
-                        if other := origins.get(cell):
-                            origins[cell] = needs & other[0], keeps & other[1], choice | other[2]
-                        else:
-                            origins[cell] = needs, keeps, choice
-                        possible = True
-                        if crossed:
-                            self.crossings.update(crossed)
-                            crossed = []
-                if grid[cell] == BRICK:
-                    number = number_of(cell, known)
-                    if number >= known or keeps & (bit := 1 << number):
-                        break
-                    needs |= bit
-                    if bit > stricter and bit >= weakest:
-                        stricter = bit
-                    crossed.append((cell, d))
-                cell = cell - offset if stations[cell - offset] else self._behind[d][cell]
-            if possible:
-                used.append((target, d))
-        return used
+    def possible(self, ends: list[End]) -> list[Approach]:
+        return [end for end, demand in ends if self._walk_back(*end, *demand)]
+
+    def _walk_back(self, target: int, d: int, needs: int, keeps: int, some: int) -> bool:
+        """Try each cell of the line as the origin. Invariant: `needs` has the bricks passed."""
+        sweep, t, barred, masks_of = self._sweep, self._t, self._barred, self._masks_of
+        grid, offset, marks = sweep.board.grid, sweep.board.offsets[d], self._stations.marks
+        known = sweep.moments[t].bricks_hit
+        cell = target - offset
+        touching = cell if grid[target] == BRICK else None
+        crossed: list[Approach] = []
+        found = False
+        while grid[cell] <= BRICK and not (cell in barred and barred[cell] <= t - DETOUR):
+            masks = masks_of(cell)
+            if masks and cell != touching and self._start_from(cell, masks, needs, keeps, some):
+                found = True
+                if crossed:
+                    self.crossings.update(crossed)
+                    crossed = []
+            if grid[cell] == BRICK:
+                number = sweep.numbers.get(cell, known)
+                if number >= known or keeps & (bit := 1 << number):
+                    break
+                needs |= bit
+                crossed.append((cell, d))
+            cell = cell - offset if marks[cell - offset] else self._stations.behind[d][cell]
+        return found
+
+    def _start_from(self, cell: int, masks: Masks, needs: int, keeps: int, some: int) -> bool:
+        """If the sweep's masks can meet the demand, merge it into the cell's."""
+        may, must = masks
+        if may | needs != may or keeps & must or (must | needs).bit_count() > self._t:
+            return False
+        if self._t and not some & may:
+            return False
+        # High bits were hit late and by few routes, so they make the stricter `some`.
+        some = 1 << needs.bit_length() - 1 if needs >= some & -some else some & may
+        if other := self.origins.get(cell):
+            self.origins[cell] = needs & other[0], keeps & other[1], some | other[2]
+        else:
+            self.origins[cell] = needs, keeps, some
+        return True

@@ -4,9 +4,9 @@ The relaxed game lets the stone slide through a brick that only some other route
 each pair of a step and a cell carries two sets of bricks, as bit masks. Routes that meet on a cell
 are merged, so this is no search: its size is steps x cells, however many game states there are.
 
-    . a . .     Up breaks a, and right breaks b. After one throw the cell below a has
-    . . . .     may = must = {a}, and the cell before b has may = must = {b}. The relaxed game
-    . S . b G   would now let the stone under a come down and cross b; the sweep does not.
+    . a . c . .     After one throw, p has may = must = {a} and q has may = must = {d}.
+    . p . x b G     The second throw reaches x from p by hitting b, and from q by hitting c.
+    . S . q d .     Merged, x has may = {a, b, c, d}, and no brick in its must.
 
 Soundness. For every real position with the stone on a cell and the set G of bricks gone,
 must <= G <= may. That holds at the start. A real throw crosses only bricks of G, so of `may`, and
@@ -155,7 +155,7 @@ class Sweep:
         return arriving
 
     def _slide(self, cells: Layer, rim: set[int], d: int, following: Layer) -> int | None:
-        """Hit or cross each brick in turn, and note the stops. Returns the goal's `must`, if any."""
+        """Hit or cross each brick in turn, and note the stops. Returns any `must` at the goal."""
         arriving = self._first_obstacles(cells, rim, d)
         grid, offset, ahead = self.board.grid, self.board.offsets[d], self._ahead[d]
         bits, landmarks, at_goal = self._bits, self._landmarks, None

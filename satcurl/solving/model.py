@@ -20,7 +20,7 @@ BRANCHINGS = {
 }
 DEFAULT_BRANCHING = "auto"
 # With more bricks than this per row and column, a wrong early throw takes many conflicts to refute.
-CROWDED_LINE = 6
+CROWDED_LINE = 5.5
 
 
 def branches_in_time_order(branching: str, board: Board) -> bool:

@@ -146,7 +146,9 @@ class Unrolled:
         method, limits = search.method, search.limits
         self._search, self._whole, self.horizon = search, whole, reach.horizon
         self.model: Model = search.timed("build", Model, method.encoding, reach, limits)
-        problem = self.model.problem(method.seed, branches_in_time_order(method.branching, search.board))
+        problem = self.model.problem(
+            method.seed, branches_in_time_order(method.branching, search.board)
+        )
         self.session: Session = search.timed("load", method.backend, problem, limits)
 
     def ask(self, throws: int) -> None:
