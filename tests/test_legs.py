@@ -3,6 +3,7 @@
 from random import Random
 
 import pytest
+from states import all_plans
 
 import satcurl
 from satcurl import Board
@@ -12,7 +13,6 @@ from satcurl.kit import Limits
 from satcurl.plugins import builtin_names
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.replay import replay
-from satcurl.puzzle.states import all_plans
 from satcurl.reach.checkpoints import checkpoints
 from satcurl.solving import strategies
 from support import DEEP, ROOT, random_boards

@@ -5,13 +5,13 @@ from itertools import pairwise
 from random import Random
 
 import pytest
+from states import all_plans, optimum
 
 import satcurl
 from satcurl.families.makers import deep
 from satcurl.families.sweep import Sweep
 from satcurl.kit import BRICK, LEVELS, Limits, Refinement
 from satcurl.puzzle.replay import replay
-from satcurl.puzzle.states import all_plans, optimum
 from satcurl.reach import mutex, sweep
 from satcurl.reach.facts import lines_of_sight
 from satcurl.reach.regression import steps_from_the_end

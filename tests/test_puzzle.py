@@ -3,12 +3,12 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from states import all_plans, optimum
 
 from satcurl import Board, InputError, read
 from satcurl.puzzle import oracle
 from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
 from satcurl.puzzle.replay import replay
-from satcurl.puzzle.states import all_plans, optimum
 from support import DEEP, KNOTTY, ROOT, RULES, board, random_boards
 
 ROWS = [[2, 0, 1], [0, 3, 0]]

@@ -8,13 +8,13 @@ from itertools import product
 from pathlib import Path
 
 import pytest
+from states import all_plans, optimum
 
 import satcurl
 from satcurl.cli import progress
 from satcurl.errors import Stopped
 from satcurl.puzzle import exploring
 from satcurl.puzzle.replay import replay
-from satcurl.puzzle.states import all_plans, optimum
 from satcurl.questions import explaining
 from satcurl.reach.checkpoints import checkpoints
 from satcurl.runtime.limits import Limits

@@ -14,7 +14,7 @@ def shortest_win(board: Board, budget: int) -> int | None:
     """The fewest throws, or None if no number wins. Raises OutOfBudget after `budget` states.
 
     Hill climbing spends its time here. On small boards a copy of the grid per state makes this
-    breadth-first search twice as fast as `states.optimum`.
+    breadth-first search twice as fast as a mask of broken bricks does.
     """
     offsets = board.offsets
     layer, throws = {(board.start, board.grid)}, 0

@@ -1,4 +1,4 @@
-"""Searches over game states, for crosscheck and the generators. The solver never uses them."""
+"""Searches over game states, as a reference that shares no code with the package."""
 
 import math
 from collections.abc import Iterator
