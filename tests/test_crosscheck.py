@@ -250,6 +250,13 @@ class WrongInWideLateWindows(Faulty):
         return self.without("stops", shortest, horizon, first)
 
 
+class EveryBrickIsDue(Faulty):
+    def unroll(self, shortest, horizon):
+        reach = self.base.unroll(shortest, horizon)
+        reach.steps[-1] = reach.steps[-1]._replace(due=self.board.bricks())
+        return reach
+
+
 class OnlyTheFirstWin(Faulty):
     """Sound for the optimum."""
 
@@ -262,6 +269,7 @@ class OnlyTheFirstWin(Faulty):
     [
         (BoundByDistance, "tiny", r"bound\(1\) is 2"),
         (BoundTooHighWhenLong, "long games", r"bound\(2\d\) is 2\d"),
+        (EveryBrickIsDue, "tiny", r".* by making it due at step 0"),
         (LongestOneShort, "tiny", r"longest\(2\) is 1"),
         (NoCrossings, "tiny", r"unroll\(1, 2\) drops row 1, column \d, heading ., from the cross"),
         (WrongInWideLateWindows, "random", r"unroll\(3, 5\) drops .* from the stops of step 0"),

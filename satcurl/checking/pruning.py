@@ -66,9 +66,14 @@ def _windows(optimum: int, limit: int) -> Iterable[tuple[int, int]]:
 
 
 def _lacking(reach: Reach, plan: str) -> Iterator[str]:
-    """The facts that a winning plan needs and the steps do not list."""
-    board = reach.board
-    for step, (origin, d, stop, brick) in zip(reach.steps, replay(board, plan).moves):
+    """The facts that a winning plan needs and the steps rule out."""
+    board, moves = reach.board, replay(reach.board, plan).moves
+    broken_at = {move.brick: t for t, move in enumerate(moves)}
+    for step in reach.steps:
+        for due in step.due:
+            if broken_at.get(due, reach.horizon) > step.t:
+                yield f"the brick on {place(board, due)}, by making it due at step {step.t}"
+    for step, (origin, d, stop, brick) in zip(reach.steps, moves):
         offset = board.offsets[d]
         passed = range(origin + offset, stop + offset, offset)
         headed = [("crossings", cell) for cell in passed if board.grid[cell] == BRICK]
