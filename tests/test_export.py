@@ -274,10 +274,10 @@ def dense(side):
     return satcurl.Board(cells)
 
 
-@pytest.mark.parametrize("form", ["dimacs", "pddl"])
-def test_the_forecast_of_the_size_is_near_the_truth(form):
+@pytest.mark.parametrize("options", [{"prune": "none"}, {"format": "pddl"}])
+def test_the_forecast_of_the_size_is_near_the_truth(options):
     def export(max_size):
-        return satcurl.export(dense(12), "m", form, max_throws=None, max_size=max_size)
+        return satcurl.export(dense(10), "m", max_throws=None, max_size=max_size, **options)
 
     with pytest.raises(satcurl.UsageError, match=r"take [\d,]+ MiB.*--max-throws.*--max-size"):
         export(0.01)
@@ -286,6 +286,11 @@ def test_the_forecast_of_the_size_is_near_the_truth(form):
     export(size * 1.3)
     with pytest.raises(satcurl.UsageError):
         export(size / 3)
+
+
+def test_a_dense_board_with_no_throw_limit_is_refused(cli, write):
+    ran = cli("export", write("dense.txt", dense(50)), "--max-throws", "none", "-o", "m")
+    assert ran.code == 2 and "pass a --max-throws nearer to 3," in ran.err
 
 
 def test_a_time_limit_stops_an_encoding_that_hangs(cli, write):

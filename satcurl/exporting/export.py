@@ -1,10 +1,9 @@
 """The formats of an export: their files, their options and the limit on their size."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 
 from satcurl.errors import Stopped, UsageError
@@ -12,12 +11,13 @@ from satcurl.exporting.minizinc import minizinc_text
 from satcurl.exporting.models import MODEL_OPTIONS, ModelText
 from satcurl.exporting.pddl import Task
 from satcurl.puzzle.board import Board
+from satcurl.reach.facts import Reach
 from satcurl.runtime.files import check_output, is_stream, write_atomically
 from satcurl.runtime.guard import guarded
 from satcurl.runtime.limits import MIB, Limits
 from satcurl.solving.config import Config
 
-DEFAULT_MAX_SIZE = 512  # MiB
+DEFAULT_MAX_SIZE = 256  # MiB
 SMALLER_EXPORT = "lower --max-throws, or allow more with --memory-limit"
 Content = Iterable[str | bytes]
 
@@ -116,38 +116,35 @@ class Exporter:
     def _model(self, board: Board, limits: Limits) -> ModelText:
         pruning = self.config.pruning(board, limits)
         horizon = pruning.longest(board.throw_limit(self.config.max_throws))
-        model = partial(ModelText, board, self.config, self.amo, pruning, limits=limits)
         bound = pruning.bound(horizon) or 1
-
-        def size(throws: int) -> int:
-            return sum(map(len, getattr(model(throws), self.format)()))
-
-        for forecast in _forecasts(size, bound, horizon):
-            advice = (
-                f"pass a --max-throws nearer to {bound}, the lower bound "
-                "(`satcurl solve --max-throws none` gives the optimum)"
-            )
+        advice = (
+            f"pass a --max-throws nearer to {bound}, the lower bound "
+            "(`satcurl solve --max-throws none` gives the optimum)"
+        )
+        # These trials together cost a small part of the export itself.
+        spare = 1
+        while spare * 16 <= horizon - bound:
+            forecast = self._forecast(pruning.unroll(1, bound + spare), horizon, limits)
             self._check_size(forecast, f"the model of {horizon:,} throws", advice)
-        return model(horizon)
+            spare *= 2
+        return ModelText(pruning.unroll(1, horizon), self.config, self.amo, limits)
+
+    def _forecast(self, trial: Reach, horizon: int, limits: Limits) -> float:
+        """The bytes of the trial's model, with a step like its widest for each further throw.
+
+        Steps grow wider as the horizon grows, so this tends to fall short.
+        """
+        model = ModelText(trial, self.config, self.amo, limits)
+        size: int = sum(map(len, getattr(model, self.format)()))
+        share = max(step.size() for step in trial.steps) / max(1, trial.size())
+        return size * (1 + share * (horizon - trial.horizon))
 
     def _check_size(self, size: float, what: str, advice: str) -> None:
         if size > self.max_size * MIB:
             raise UsageError(
-                f"{what} is forecast to take {math.ceil(size / MIB):,} MiB, and the limit is "
-                f"{self.max_size:,g} MiB; {advice}, or raise --max-size"
+                f"{what} is forecast to take {math.ceil(size / MIB):,} MiB or more, and the "
+                f"limit is {self.max_size:,g} MiB; {advice}, or raise --max-size"
             )
-
-
-def _forecasts(size: Callable[[int], int], bound: int, horizon: int) -> Iterator[float]:
-    """Ever better forecasts of the size at the horizon, from models with few throws to spare.
-
-    Each spare throw gives every fact one more step and lets new facts in, so a straight line
-    through two sizes tends to fall short. The trials cost a small part of the export itself.
-    """
-    trials = [bound + 2**n for n in range((max(0, horizon - bound) // 8).bit_length())]
-    if len(trials) > 1:
-        for (near, less), (far, more) in pairwise(zip(trials, map(size, trials))):
-            yield more + (more - less) / (far - near) * (horizon - far)
 
 
 def _check_folder(folder: Path, what: str) -> None:

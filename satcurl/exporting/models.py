@@ -9,8 +9,8 @@ import msgspec
 from satcurl.exporting.names import meanings
 from satcurl.formula.cnf import Cnf
 from satcurl.formula.formula import FALSE, TRUE, Formula
-from satcurl.puzzle.board import LETTERS, Board
-from satcurl.reach import Pruning
+from satcurl.puzzle.board import LETTERS
+from satcurl.reach.facts import Reach
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 from satcurl.solving.model import Model
@@ -20,13 +20,11 @@ MODEL_OPTIONS = ("encoding", "encoding_params", "prune", "prune_params")
 
 
 class ModelText:
-    """The model of all plans of up to `horizon` throws. Write it in one format, then its map."""
+    """The model of an unrolled board. Write it in one format, and then its map."""
 
-    def __init__(
-        self, board: Board, config: Config, amo: str, pruning: Pruning, horizon: int, limits: Limits
-    ) -> None:
-        self._board, self._config, self._amo, self._limits = board, config, amo, limits
-        self._model = Model(config.loaded_encoding, pruning.unroll(1, horizon), limits)
+    def __init__(self, reach: Reach, config: Config, amo: str, limits: Limits) -> None:
+        self._board, self._config, self._amo, self._limits = reach.board, config, amo, limits
+        self._model = Model(config.loaded_encoding, reach, limits)
 
     def dimacs(self) -> Iterator[str]:
         shown = self._projection()
