@@ -35,7 +35,7 @@ def assert_right(command, boards, limit):
 def assert_gives_up(command, game):
     ran = run(command, [game])
     assert (ran.returncode, ran.stdout) == (3, "")
-    assert ran.stderr.startswith("no answer: ")
+    assert ran.stderr.startswith("gave up: ")
 
 
 @pytest.mark.parametrize("limit", [10, None])

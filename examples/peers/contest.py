@@ -23,7 +23,7 @@ def answer_boards(fewest_throws: Callable[[Grid, int], int], max_throws: int) ->
         try:
             print(fewest_throws(grid, min(max_throws, longest)), flush=True)
         except (GaveUp, MemoryError, OSError) as error:
-            print(f"no answer: {str(error) or 'out of memory'}", file=sys.stderr)
+            print(f"gave up: {str(error) or 'out of memory'}", file=sys.stderr)
             sys.exit(3)
 
 
