@@ -62,9 +62,10 @@ class Questions:
     def answer(
         self, solver: Solver, board: Board, watch: Callable[[int], None] = lambda bound: None
     ) -> Result:
-        limits = solver.config.limits()  # one deadline for the solve and the list
+        listing = self.all_plans or self.max_plans
+        limits = solver.config.limits() if listing else None  # for the solve and the list together
         values = vars(result := solver.solve(board, watch=watch))
-        if self.all_plans or self.max_plans:
+        if limits:
             from satcurl.solving.listing import shortest_plans
 
             most = self.max_plans or DEFAULT_MAX_PLANS
