@@ -30,7 +30,7 @@ def split_boards():
                 column = rng.randrange(len(row))
                 row[column] = {".": "#", "#": "."}.get(row[column], row[column])
             boards.append(Board(["".join(row) for row in rows]))
-    return [(each, found) for each in boards if (found := checkpoints(each, 10**5, Limits()))]
+    return [(each, found) for each in boards if (found := checkpoints(each, Limits()))]
 
 
 def test_every_plan_passes_every_checkpoint_and_the_legs_combine_freely(split_boards):
@@ -75,4 +75,4 @@ def test_every_encoding_is_solved_in_legs(encoding):
 
 
 def test_looking_for_checkpoints_gives_up_on_an_open_board():
-    assert checkpoints(DEEP, 5000, Limits()) == []
+    assert checkpoints(DEEP, Limits()) == []

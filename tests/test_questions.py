@@ -84,7 +84,7 @@ def test_the_first_of_a_million_plans_come_at_once(backend):
 def test_a_list_made_of_legs_is_the_list_of_the_whole_game(monkeypatch):
     monkeypatch.setattr(listing, "LONG_GAME", 0)
     for each in [MANY, STRAY, *satcurl.generate("relay", size=2, count=3)]:
-        assert checkpoints(each, 10_000, Limits())
+        assert checkpoints(each, Limits())
         result = satcurl.solve(each, None, max_plans=1000, check="off")
         assert result.plans == sorted(all_plans(each, result.throws or 0))
 

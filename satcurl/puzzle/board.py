@@ -37,7 +37,7 @@ class Board:
     cells around the board hold OUTSIDE. The start cell holds ICE.
     """
 
-    __slots__ = ("goal", "grid", "height", "name", "offsets", "start", "width")
+    __slots__ = ("brick_count", "goal", "grid", "height", "name", "offsets", "start", "width")
     # Pictures are built on boards, so pictures/display.py supplies this one.
     to_svg: ClassVar[Callable[["Board"], str]]
 
@@ -58,6 +58,7 @@ class Board:
         grid = edge * (stride + 1) + (edge * 2).join(cells) + edge * (stride + 1)
         self.start, self.goal = grid.index(START), grid.index(GOAL)
         self.grid = grid.replace(bytes([START]), bytes([ICE]))
+        self.brick_count = grid.count(BRICK)
 
     def cell(self, row: int, column: int) -> int:
         return (row + 1) * (self.width + 2) + column + 1
@@ -75,7 +76,7 @@ class Board:
 
     def throw_limit(self, max_throws: int | None) -> int:
         """The longest plan to consider: every throw but the last removes a brick."""
-        longest = self.grid.count(BRICK) + 1
+        longest = self.brick_count + 1
         return longest if max_throws is None else min(max_throws, longest)
 
     def rows(self) -> Iterator[bytes]:

@@ -22,6 +22,9 @@ from satcurl.puzzle.board import BRICK, GOAL, Board
 from satcurl.reach.facts import lines_of_sight
 from satcurl.runtime.limits import Limits
 
+# On a board with checkpoints each round takes about the same work. On an open one it keeps growing.
+EDGES_PER_ROUND = 3000
+
 
 class Checkpoint(NamedTuple):
     brick: int
@@ -34,13 +37,13 @@ class Edge(NamedTuple):
     met: int  # the mask of the bricks that the throw crosses or hits
 
 
-def checkpoints(board: Board, budget: int, limits: Limits) -> list[Checkpoint]:
+def checkpoints(board: Board, limits: Limits) -> list[Checkpoint]:
     """In the order of the game, with a choice of ways before, between and after them.
 
-    There are none if the graph takes more than `budget` edges of work.
+    On an open board it gives up, and finds none.
     """
     graph = _Graph(board)
-    if not graph.explore(budget, limits):
+    if not graph.explore(limits):
         return []
     future = graph.futures()
     if board.start not in future:
@@ -65,11 +68,11 @@ class _Graph:
         self._edges: dict[int, list[Edge]] = {}
         self.into: dict[int, list[tuple[int, Edge]]] = {}
 
-    def explore(self, budget: int, limits: Limits) -> bool:
-        """Spread the masks until they settle. False if the budget runs out first."""
-        masks, changed = self._masks, {self._board.start: None}
+    def explore(self, limits: Limits) -> bool:
+        """Spread the masks until they settle. False if they spread too widely."""
+        masks, changed, budget = self._masks, {self._board.start: None}, 0
         while changed:
-            cells, changed = changed, {}
+            cells, changed, budget = changed, {}, budget + EDGES_PER_ROUND
             for cell in cells:
                 self._edges[cell] = edges = list(self._throws(cell))
                 limits.check_time()

@@ -108,8 +108,12 @@ class Config:
 
     def run_strategy(self, search: "Search") -> None:
         strategy = self.plugins["strategy"]
-        with strategy.running():
-            strategy.function(search)
+        # The bound of a whole long game costs more than its legs do, so `legs` asks for it itself.
+        if not (strategy.builtin and strategy.name == "legs"):
+            search.relax()
+        if not search.done():
+            with strategy.running():
+                strategy.function(search)
         if not search.done():
             raise Stopped("crash", f"the {strategy} returned before the board was decided")
 

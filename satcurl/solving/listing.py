@@ -22,7 +22,7 @@ from satcurl.runtime.limits import Limits
 from satcurl.solving.plans import Enumeration
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
-from satcurl.solving.strategies import EDGES_PER_THROW, LONG_GAME
+from satcurl.solving.strategies import LONG_GAME
 
 # The work that plain search may spend on checking a list, by the `check` option.
 CHECK_BUDGETS = {"off": 0, "budget": 500_000, "full": math.inf}
@@ -90,7 +90,7 @@ class _Lister:
     def _ends_of_legs(self) -> list[int]:
         throws, found = len(self._known), []
         if throws >= LONG_GAME:
-            found = checkpoints(self._board, EDGES_PER_THROW * throws, self._limits)
+            found = checkpoints(self._board, self._limits)
         hits = ((move.brick, move.stop) for move in self._moves)
         return [*(end for end, hit in enumerate(hits, 1) if hit in found), throws]
 

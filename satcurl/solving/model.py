@@ -27,7 +27,11 @@ def branches_in_time_order(branching: str, board: Board) -> bool:
     """It depends on the board alone, so that other options can be compared under one order."""
     if branching != "auto":
         return branching == "time"
-    return board.throw_limit(None) <= CROWDED_LINE * (board.width + board.height)
+    return not is_crowded(board)
+
+
+def is_crowded(board: Board) -> bool:
+    return board.brick_count > CROWDED_LINE * (board.width + board.height)
 
 
 class Model:

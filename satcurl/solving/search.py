@@ -1,9 +1,11 @@
 """The search for one board's optimum: its bounds, and the solver calls that tighten them."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 from satcurl.backends import Kind
@@ -58,21 +60,23 @@ class Search:
         self.calls: list[dict[str, Any]] = []
         self.seconds = dict.fromkeys(PHASES, 0.0)
         self.throws_before = 0  # in the whole game, if this is a leg of one
-        self._pruning: Pruning
+        self._relaxed = False
+
+    @cached_property
+    def _pruning(self) -> Pruning:
+        return cast(Pruning, self.timed("prune", self.method.pruning, self.board, self.limits))
 
     def done(self) -> bool:
         return self.lower > self.limit or (self.plan is not None and len(self.plan) == self.lower)
 
-    def relax(self) -> None:
-        """Start from the pruning's bound. This comes before any model."""
-        self._pruning = self.timed("prune", self.method.pruning, self.board, self.limits)
-        while True:
+    def relax(self, enough: float = math.inf) -> bool:
+        """Raise `lower` to the pruning's bound. False if it stopped early, beyond `enough`."""
+        while not self._relaxed and self.lower <= enough:
             asked = min(self.limit, self.lower + BOUND_STRIDE)
-            bound = self.timed("prune", self._pruning.bound, asked)
+            bound = self.relaxed_bound = self.timed("prune", self._pruning.bound, asked)
             self.raise_bound(bound or 1)
-            if bound is None or bound <= asked or asked == self.limit:
-                self.relaxed_bound = bound
-                return
+            self._relaxed = bound is None or bound <= asked or asked == self.limit
+        return self._relaxed
 
     def longest(self, horizon: int) -> int:
         """The horizon, or less if the pruning allows no plan that long."""

@@ -135,9 +135,7 @@ class Solver:
 
 def _run(search: Search, strategy: Strategy) -> Stopped | None:
     try:
-        search.relax()
-        if not search.done():
-            strategy(search)
+        strategy(search)
     except Stopped as stopped:
         return stopped.with_traceback(None)
     except MemoryError:

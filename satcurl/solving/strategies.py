@@ -1,13 +1,13 @@
 """Horizon strategies: which models to build, and what to ask of each."""
 
+import math
 from collections.abc import Callable, Iterator
 
+from satcurl.solving.model import is_crowded
 from satcurl.solving.search import Search
 
 # Shorter games cost less to solve whole than to split.
 LONG_GAME = 40
-# The work that looking for checkpoints may take, in edges per throw of the bound.
-EDGES_PER_THROW = 1000
 # Up to this many throws in the longest possible plan, and this many times the bound, one model of
 # the whole game costs less than the windows that would lead up to it.
 SMALL_GAME, NEAR_THE_END = 50, 2.5
@@ -15,18 +15,20 @@ SMALL_GAME, NEAR_THE_END = 50, 2.5
 
 def legs(search: Search) -> None:
     """Like `windows`, but a long game is split at checkpoints, and each leg minimised alone."""
-    for _ in _windows(search):
-        if search.lower >= LONG_GAME:
-            break
+    # Crowded boards seldom have checkpoints, so they first get their chance of a narrow model.
+    if search.relax(math.inf if is_crowded(search.board) else LONG_GAME):
+        for _ in _windows(search):
+            if search.lower >= LONG_GAME:
+                break
     if search.done():
         return
     from satcurl.reach.checkpoints import checkpoints
     from satcurl.solving.legs import solve_in_legs
 
-    budget = EDGES_PER_THROW * search.lower
-    if found := search.timed("prune", checkpoints, search.board, budget, search.limits):
+    if found := search.timed("prune", checkpoints, search.board, search.limits):
         solve_in_legs(search, found, windows)
     else:
+        search.relax()
         windows(search)
 
 
@@ -84,8 +86,10 @@ def descending(search: Search) -> None:
 
 def decide(search: Search) -> None:
     """Only ask whether the throw limit is enough. Studies use this to fix the horizon."""
-    with search.unrolled(search.limit) as unrolled:
-        unrolled.ask(unrolled.horizon)
+    search.relax()
+    if not search.done():
+        with search.unrolled(search.limit) as unrolled:
+            unrolled.ask(unrolled.horizon)
 
 
 Strategy = Callable[[Search], None]
