@@ -57,7 +57,7 @@ def _end_of_window(search: Search) -> int:
     # The rest is taken at once if it is short beside that way, or the game is small.
     near = max(search.lower + 3 * come, min(SMALL_GAME, int(NEAR_THE_END * search.lower)))
     longest = min(search.longest(near + 1), search.board.throw_limit(None))
-    return longest if longest <= near else search.lower + (come // 2 if come < 12 else come)
+    return longest if longest <= near else search.lower + come // 2
 
 
 def single(search: Search) -> None:
