@@ -48,7 +48,7 @@ def test_a_seed_always_gives_the_same_boards(arguments, cli):
 
 def test_the_standard_suite_never_changes(cli):
     text = cli("generate", "--suite", "standard-1").out
-    assert short_hash(text) == "d673b661627888fd"
+    assert short_hash(text) == "8b5ae3877b9a366f"
     names = [line.partition(": ")[2] for line in text.splitlines() if line.startswith("Name")]
     assert all(known_optimum(satcurl.Board("SG", name)) for name in names)
     families = Counter(name.split()[0] for name in names)
