@@ -11,6 +11,9 @@ LONG_GAME = 40
 # Up to this many throws in the longest possible plan, and this many times the bound, one model of
 # the whole game costs less than the windows that would lead up to it.
 SMALL_GAME, NEAR_THE_END = 50, 2.5
+# The further the bound has come, the likelier it is that no plan exists. So any game is finished
+# in one model once the rest is at most the square of that way, divided by this.
+LAST_STRETCH = 5
 
 
 def legs(search: Search) -> None:
@@ -54,8 +57,7 @@ def _end_of_window(search: Search) -> int:
     come = search.lower - (search.relaxed_bound or 1)
     if come < 2:
         return search.lower
-    # The rest is taken at once if it is short beside that way, or the game is small.
-    near = max(search.lower + 3 * come, min(SMALL_GAME, int(NEAR_THE_END * search.lower)))
+    near = max(search.lower + come**2 // LAST_STRETCH, min(SMALL_GAME, int(NEAR_THE_END * search.lower)))
     longest = min(search.longest(near + 1), search.board.throw_limit(None))
     return longest if longest <= near else search.lower + come // 2
 
