@@ -127,7 +127,7 @@ def test_the_examples_in_help_run(cli, commands):
 
 def test_the_quick_study_is_valid():
     study = read_study(Path("examples/quick.toml"))
-    assert len(study.entrants) == 7
+    assert len(study.entrants) == 6
 
 
 @pytest.mark.parametrize(
