@@ -213,3 +213,17 @@ def encode_cp(model, reach):
 def test_the_race_boards_give_their_answers(cli, name, limit):
     boards = EXAMPLE.parent / "boards" / f"{name}.txt"
     assert cli("solve", boards, "--max-throws", limit).out == boards.with_suffix(".ans").read_text()
+
+
+def test_the_basic_commands_need_no_fork():
+    code = f"""
+import os, signal, sys
+
+del os.fork, os.register_at_fork, signal.SIGHUP, signal.SIGPROF, signal.SIGCHLD
+from satcurl.cli.main import main
+
+commands = ["solve --all-plans --time-limit 60", "draw -o b.svg", "export -o b.cnf"]
+sys.exit(sum(main([*command.split(), {str(EXAMPLE)!r}]) for command in commands))
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr

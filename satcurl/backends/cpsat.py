@@ -1,6 +1,7 @@
 """CP-SAT. The only user of `cp_model_helper`, which starts in a quarter of `cp_model`'s time."""
 
 import math
+import os
 import sys
 import threading
 from collections.abc import Sequence
@@ -148,7 +149,7 @@ class CpSatSession:
         self._proto = None
 
     def _search(self, parameters: Any) -> tuple[Outcome, Stopped | None]:
-        if self.constraints > LARGE_MODEL:
+        if self.constraints > LARGE_MODEL and hasattr(os, "fork"):
             from satcurl.runtime.children import call
 
             try:

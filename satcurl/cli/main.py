@@ -93,6 +93,9 @@ def main(argv: Sequence[str]) -> int:
 def run() -> NoReturn:
     # Models are many small objects with no cycles; frequent collections only cost time.
     gc.set_threshold(10_000, 20, 100)
+    if sys.platform == "linux":
+        # Binding all of OR-Tools' symbols as it loads would take a fifth of a small solve.
+        sys.setdlopenflags(os.RTLD_LAZY)
     sys.stdout, sys.stderr = _buffered(1, sys.stdout), _buffered(2, sys.stderr)
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):

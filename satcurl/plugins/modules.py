@@ -190,4 +190,5 @@ _host = Modules([], {}, sealed=True)
 _active: Modules | None = None
 _usual_get_code = SourceFileLoader.get_code
 _lock = threading.RLock()
-os.register_at_fork(after_in_child=_new_lock)  # another thread may hold it
+if hasattr(os, "fork"):
+    os.register_at_fork(after_in_child=_new_lock)  # another thread may hold it

@@ -25,6 +25,9 @@ def guarded(
     does. Its side effects are then lost, but for `tell(news)`, which calls `listen(news)` here.
     With none set it runs in this process, where a debugger can reach it.
     """
+    if not hasattr(os, "fork"):  # on Windows only work that checks the limits is stopped
+        with prints_to_stderr():
+            return work(listen)
     from satcurl.runtime.children import Child, is_measured, tell_parent
 
     if is_measured():
@@ -56,7 +59,8 @@ class _Diversion:
 
 
 _diversion = _Diversion()
-os.register_at_fork(after_in_child=_diversion.__init__)  # type: ignore[misc]
+if hasattr(os, "fork"):
+    os.register_at_fork(after_in_child=_diversion.__init__)  # type: ignore[misc]
 
 
 @contextlib.contextmanager

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PROC = Path("/proc/self")
-PAGE = os.sysconf("SC_PAGE_SIZE")
 WORTH_RETURNING = 32 << 20
 _settled = 0  # the least that was held since memory was last returned
 
@@ -52,7 +51,7 @@ def heap_bytes(pid: int | None = None) -> int:
         _, resident, mapped, *_ = os.read(file, 200).split()
     finally:
         os.close(file)
-    return (int(resident) - int(mapped)) * PAGE
+    return (int(resident) - int(mapped)) * os.sysconf("SC_PAGE_SIZE")
 
 
 def settled_heap_bytes() -> int:

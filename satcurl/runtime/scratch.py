@@ -22,7 +22,8 @@ def scratch_folder() -> Iterator[Path]:
 @contextlib.contextmanager
 def temporary(path: Path) -> Iterator[Path]:
     """Whatever is at this path is removed at the end."""
-    with handling(signal.SIGTERM, _clean_and_die), handling(signal.SIGHUP, _clean_and_die):
+    hang_up = getattr(signal, "SIGHUP", signal.SIGTERM)  # Windows has none
+    with handling(signal.SIGTERM, _clean_and_die), handling(hang_up, _clean_and_die):
         _owners[path] = os.getpid()
         try:
             yield path
