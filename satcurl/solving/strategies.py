@@ -12,8 +12,8 @@ LONG_GAME = 40
 # the whole game costs less than the windows that would lead up to it.
 SMALL_GAME, NEAR_THE_END = 50, 2.5
 # The further the bound has come, the likelier it is that no plan exists. So any game is finished
-# in one model once the rest is at most the square of that way, divided by this.
-LAST_STRETCH = 5
+# in one model once the rest is at most these shares of the square of that way, and of the bound.
+REST_OF_SQUARE, REST_OF_BOUND = 0.2, 0.25
 
 
 def legs(search: Search) -> None:
@@ -57,7 +57,8 @@ def _end_of_window(search: Search) -> int:
     come = search.lower - (search.relaxed_bound or 1)
     if come < 2:
         return search.lower
-    near = max(search.lower + come**2 // LAST_STRETCH, min(SMALL_GAME, int(NEAR_THE_END * search.lower)))
+    rest = min(REST_OF_SQUARE * come**2, REST_OF_BOUND * search.lower)
+    near = int(max(search.lower + rest, min(SMALL_GAME, NEAR_THE_END * search.lower)))
     longest = min(search.longest(near + 1), search.board.throw_limit(None))
     return longest if longest <= near else search.lower + come // 2
 
