@@ -153,7 +153,15 @@ def test_solving_loads_no_heavy_library():
 def test_windows_start_narrow_and_widen():
     result = satcurl.solve(KNOTTY, None, prune="none")
     longest = len(KNOTTY.bricks()) + 1
-    assert [call["horizon"] for call in result.calls] == [1, 2, 4, 7, longest]
+    assert [call["horizon"] for call in result.calls] == [1, 2, 4, 7, 11, longest]
+
+
+def test_a_long_hopeless_game_ends_in_one_wide_window():
+    [hopeless] = satcurl.generate("gates", 5, count=1, solvable=False, weighted=True)
+    result = satcurl.solve(hopeless, None)
+    *_, before, last = (call["horizon"] - call["shortest"] + 1 for call in result.calls)
+    assert result.status == "unreachable"
+    assert last > 2 * before > 2
 
 
 def test_the_branching_follows_its_option_and_the_board_but_never_the_pruning():
