@@ -60,6 +60,7 @@ def fewest_throws(
                 continue
             while grid[ahead] == ICE:
                 ahead += offset
+            visited += (ahead - stone) // offset // CELLS_PER_POSITION
             if grid[ahead] == GOAL:
                 best = throw
             elif grid[ahead] == BRICK:
@@ -73,7 +74,6 @@ def fewest_throws(
                 if (position := after | stop) not in seen:
                     if visited < MOST_REMEMBERED:
                         seen.add(position)
-                    visited += (stop - stone) // offset // CELLS_PER_POSITION
                     grid[ahead] = ICE
                     search(stop, after, throw + 1)
                     grid[ahead] = BRICK
