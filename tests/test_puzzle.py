@@ -84,6 +84,13 @@ def test_the_oracle_stops_at_its_budget():
         fewest_throws(DEEP, 30, budget=5000)
 
 
+def test_slides_that_fall_off_the_board_count_against_the_oracles_budget():
+    row = "S." + "#" * 100 + "G"
+    assert fewest_throws(board(row), None, budget=2000) == 101
+    with pytest.raises(OutOfBudget):
+        fewest_throws(board("/".join(["." * len(row)] * 400 + [row])), None, budget=2000)
+
+
 @pytest.mark.parametrize(
     ("plan", "fault"),
     [
