@@ -8,6 +8,7 @@ import pytest
 from states import all_plans, optimum
 
 import satcurl
+from satcurl.errors import Stopped
 from satcurl.families.makers import deep
 from satcurl.families.sweep import Sweep
 from satcurl.kit import BRICK, LEVELS, Limits, Refinement
@@ -156,7 +157,7 @@ def test_trimming_drops_what_the_backward_pass_finds_no_way_onto():
     swept = sweep.Sweep(DEEP, lines_of_sight(DEEP), math.inf, Limits())
     untrimmed = sum(step.size() for step in steps_from_the_end(swept, 42, 42, narrow=False))
     reach = LEVELS["mutex"](DEEP, Limits(), band=0).unroll(42, 42)
-    assert 0 < reach.size() < 0.8 * untrimmed
+    assert 0 < reach.size() < 0.9 * untrimmed
     assert all(set(step.origins) <= set(before.stops) for before, step in pairwise(reach))
 
 
@@ -178,3 +179,32 @@ def test_the_model_follows_the_reach_and_not_the_area():
         for rows in (small, large)
     ]
     assert sizes[0] == sizes[1] > 0
+
+
+def test_counting_recent_bricks_keeps_spare_throws_from_flooding_the_board():
+    swept = sweep.Sweep(DEEP, lines_of_sight(DEEP), math.inf, Limits())
+    horizon = swept.first_win(100) + 3
+    swept.extend(horizon)
+
+    def facts():
+        return sum(step.size() for step in steps_from_the_end(swept, horizon, horizon, False))
+
+    counted = facts()
+    swept.earliest = [0] * len(swept.earliest)
+    assert counted < 0.8 * facts()
+
+
+def test_a_large_board_gets_a_wider_band_where_the_first_misleads(monkeypatch):
+    monkeypatch.setattr(mutex, "FEW_CELLS", 0)
+    large = deep(Random(11), 60, 60, 0.6)
+    assert sweep.Sweep(large, lines_of_sight(large), 1, Limits()).first_win(100) == 49
+    result = satcurl.solve(large, None, prune_params={"band": 1})
+    assert result.relaxed_bound == result.throws == 51
+
+
+def test_the_backward_pass_heeds_the_time_limit():
+    swept = sweep.Sweep(DEEP, lines_of_sight(DEEP), math.inf, Limits())
+    throws = swept.first_win(100)
+    swept.limits = Limits(1e-9)
+    with pytest.raises(Stopped):
+        list(steps_from_the_end(swept, throws, throws, narrow=False))

@@ -1,7 +1,8 @@
 """The level `mutex`: the forward sweep and the backward pass, put together.
 
 It starts with a sweep that keeps only a band behind the frontier, which settles nearly all open
-boards. A full sweep is added where the band proves too coarse and the board is small enough.
+boards. Where the band proves too coarse, a small board gets a full sweep too, and a large one a
+wider band.
 """
 
 import math
@@ -38,7 +39,8 @@ class Mutexes(Pruning):
             raise UsageError(f"band is a number of steps, or 0 for none, not {band}")
         self._board, self._limits, self._landmarks = board, limits, landmarks
         self._relaxed = Spans(board, limits, backward=True)
-        self._banded = self._sharpest = Sweep(board, self._relaxed.ahead, band or math.inf, limits)
+        self._banded = self._sharpest = self._sweep(band or math.inf)
+        self._wider = 2 * band
 
     def bound(self, limit: int) -> int:
         throws = self._sharpest.first_win(limit)
@@ -46,6 +48,8 @@ class Mutexes(Pruning):
             return throws
         if self.narrow(throws):
             return throws
+        if self._widened():
+            return self.bound(limit)
         # A win that only the interior allows is mostly an artefact of merging.
         if self.narrow(throws + 1):
             whole = self._reach(self._banded, throws, throws, narrow=False)
@@ -86,8 +90,19 @@ class Mutexes(Pruning):
 
     def _sharpened(self) -> Sweep:
         if self._sharpest is self._banded and 0 < self._cells_merged() < FEW_CELLS:
-            self._sharpest = Sweep(self._board, self._relaxed.ahead, math.inf, self._limits)
+            self._sharpest = self._sweep(math.inf)
+        self._widened()
         return self._sharpest
+
+    def _widened(self) -> bool:
+        """Change to the wider band, if the board is large and has not got it yet."""
+        too_coarse = self._sharpest.band < self._wider and self._cells_merged() >= FEW_CELLS
+        if too_coarse:
+            self._banded = self._sharpest = self._sweep(self._wider)
+        return too_coarse
+
+    def _sweep(self, band: float) -> Sweep:
+        return Sweep(self._board, self._relaxed.ahead, band, self._limits)
 
 
 def _can_win(reach: Reach) -> bool:

@@ -18,6 +18,10 @@ Soundness of `some`. Where ways need different bricks, `needs` forgets them all,
 not. For t > 0 all bricks will do as `some`, and so will any one brick of `needs`. The claim also
 holds before a hit on a brick outside the set, and merging takes the union.
 
+Soundness of counting. A throw breaks one brick, and none before the sweep first hits it. So of the
+bricks that the sweep leaves untouched for s throws, G has at most t - s. This rules out long slides
+over recent bricks, which a single spare throw would otherwise allow all over an open board.
+
 Soundness of `due`. A brick in the `must` of every win is hit by every plan, and a plan makes only
 listed hits. So the brick is gone after the last step that lists a hit on it.
 """
@@ -46,6 +50,7 @@ def steps_from_the_end(sweep: Sweep, shortest: int, horizon: int, narrow: bool) 
     unavoidable, stations = sweep.unavoidable(shortest, horizon), _Stations(sweep)
     later: dict[int, Demand] = {}
     for t in reversed(range(swept)):
+        sweep.limits.check_time()
         throw = _Throw(sweep, t, stations, narrow)
         wins = throw.possible([(win, NO_DEMAND) for win in sweep.wins[t] if t + 1 >= shortest])
         hits = throw.possible(_hits_that_stop_on(later, sweep))
@@ -115,6 +120,8 @@ class _Throw:
                 if number >= known or keeps & (bit := 1 << number):
                     break
                 needs |= bit
+                if (needs >> number).bit_count() > t - sweep.earliest[number]:
+                    break
                 crossed.append((cell, d))
             cell = cell - offset if marks[cell - offset] else self._stations.behind[d][cell]
         return found

@@ -51,10 +51,11 @@ class Sweep:
 
     def __init__(self, board: Board, ahead: list[Ahead], band: float, limits: Limits) -> None:
         self.board, self.band = board, band
-        self._ahead, self._limits = ahead, limits
+        self._ahead, self.limits = ahead, limits
         self.moments = [Moment({board.start: (0, 0)}, 0, 0, 0)]
         self.wins: list[dict[Approach, int]] = []  # per throw, each with its `must`
         self.numbers: dict[int, int] = {}  # of the bricks, in the order of their first hits
+        self.earliest: list[int] = []  # by number, the throws before a brick's first hit
         self._bricks: list[int] = []
         self._bits: dict[int, int] = {}  # 0 for a forgotten brick
         self._forgotten = 0
@@ -117,7 +118,7 @@ class Sweep:
         return wins
 
     def _advance(self) -> None:
-        self._limits.check_time()
+        self.limits.check_time()
         following: Layer = {}
         for d, rim in enumerate(self.interior.rim):
             self._slide(self.moments[-1].layer, rim, d, following)
@@ -190,6 +191,7 @@ class Sweep:
     def _new_bit(self, brick: int) -> int:
         self.numbers[brick] = number = len(self._bricks)
         self._bricks.append(brick)
+        self.earliest.append(len(self.moments) - 1)
         self._bits[brick] = bit = 1 << number - self._forgotten
         self.interior.first_hit(brick)
         return bit
