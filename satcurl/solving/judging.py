@@ -10,7 +10,7 @@ from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
 CONTEST_SIDE, CONTEST_THROWS = 20, 10
 # Beyond contest boards the oracle may visit this many positions, and more for the solver's work.
 LEAST_BUDGET = 1000
-POSITIONS_PER_CONSTRAINT, POSITIONS_PER_CONFLICT = 5, 50
+POSITIONS_PER_CONSTRAINT, POSITIONS_PER_CONFLICT = 8, 80
 
 
 class Judgement(NamedTuple):
