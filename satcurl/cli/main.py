@@ -3,7 +3,6 @@
 # PYTHON_ARGCOMPLETE_OK
 import argparse
 import contextlib
-import gc
 import importlib
 import os
 import sys
@@ -11,6 +10,7 @@ from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
 from satcurl.errors import SatcurlError
+from satcurl.runtime.collector import collecting_rarely
 from satcurl.runtime.files import protecting_inputs
 from satcurl.version import __version__
 
@@ -91,18 +91,17 @@ def main(argv: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    # Models are many small objects with no cycles; frequent collections only cost time.
-    gc.set_threshold(10_000, 20, 100)
     if sys.platform == "linux":
         # Binding all of OR-Tools' symbols as it loads would take a fifth of a small solve.
         sys.setdlopenflags(os.RTLD_LAZY)
     sys.stdout, sys.stderr = _buffered(1, sys.stdout), _buffered(2, sys.stderr)
-    code = main(sys.argv[1:])
-    for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(OSError):
-            stream.flush()
-    # A normal exit would wait for a solver thread that is still loading a large model.
-    os._exit(code)
+    with collecting_rarely():
+        code = main(sys.argv[1:])
+        for stream in (sys.stdout, sys.stderr):
+            with contextlib.suppress(OSError):
+                stream.flush()
+        # A normal exit would wait for a solver thread that is still loading a large model.
+        os._exit(code)
 
 
 def _buffered(number: int, stream: TextIO | None) -> TextIO:
