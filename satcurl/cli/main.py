@@ -90,18 +90,18 @@ def main(argv: Sequence[str]) -> int:
         return _fail("interrupted", INTERRUPTED)
 
 
+@collecting_rarely()
 def run() -> NoReturn:
     if sys.platform == "linux":
         # Binding all of OR-Tools' symbols as it loads would take a fifth of a small solve.
         sys.setdlopenflags(os.RTLD_LAZY)
     sys.stdout, sys.stderr = _buffered(1, sys.stdout), _buffered(2, sys.stderr)
-    with collecting_rarely():
-        code = main(sys.argv[1:])
-        for stream in (sys.stdout, sys.stderr):
-            with contextlib.suppress(OSError):
-                stream.flush()
-        # A normal exit would wait for a solver thread that is still loading a large model.
-        os._exit(code)
+    code = main(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    # A normal exit would wait for a solver thread that is still loading a large model.
+    os._exit(code)
 
 
 def _buffered(number: int, stream: TextIO | None) -> TextIO:
