@@ -85,7 +85,15 @@ def test_every_plan_survives_what_large_boards_get(
     monkeypatch.setattr(sweep, "SHORT_MASK", short_mask)
     monkeypatch.setattr(mutex, "FEW_CELLS", few_cells)
     monkeypatch.setattr(mutex, "OPEN_BOARD", open_board)
-    assert_sound(lambda each, limits: mutex.Mutexes(each, limits, band), boards_and_plans)
+
+    def level(each, limits):
+        return mutex.Mutexes(each, limits, band)
+
+    assert_sound(level, boards_and_plans)
+    # Every board counts as large here, so widening would hide the first band from `unroll`.
+    if few_cells == 0:
+        monkeypatch.setattr(mutex.Mutexes, "_widened", lambda self: False)
+        assert_sound(level, boards_and_plans)
 
 
 def test_every_real_position_lies_between_must_and_may(boards_and_plans, monkeypatch):
