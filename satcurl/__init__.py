@@ -16,7 +16,7 @@ from satcurl.version import __version__
 # Each name is imported from its module at its first use.
 _MODULES = {
     "Board": "puzzle.board",
-    "Explanation": "solving.explaining",
+    "Explanation": "solving.explanation",
     "Result": "solving.result",
     "Verdict": "solving.verdict",
     "bench": "api.bench",
@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     from satcurl.api.write import write
     from satcurl.puzzle.board import Board
     from satcurl.puzzle.reading import parse, read
-    from satcurl.solving.explaining import Explanation
+    from satcurl.solving.explanation import Explanation
     from satcurl.solving.result import Result
     from satcurl.solving.verdict import Verdict
 else:

@@ -21,13 +21,13 @@ from satcurl.lab.checking.samples import suites
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.makers import random_board
 from satcurl.plugins import builtin_names
-from satcurl.puzzle.exploring import plans_in_order
+from satcurl.puzzle.state_graph import plans_in_order
 from satcurl.reach import LEVELS
 from satcurl.reach.graph import HitGraph
 from satcurl.reach.spans import unroll_in_spans
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.plans import Enumeration
+from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.solver import Solver
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -13,7 +13,7 @@ import pytest
 
 import satcurl
 from satcurl.cli.main import COMMANDS
-from satcurl.lab.experiments.study_file import read_study
+from satcurl.lab.bench.study_file import read_study
 from support import EXAMPLE, ROOT, board
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

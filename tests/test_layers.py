@@ -11,7 +11,7 @@ from support import ROOT
 LAYERS = [
     "version", "errors", "runtime", "pictures", "puzzle", "formula", "backends", "reach", "kit",
     "encodings", "plugins", "solving", "exporting", "lab", "families", "checking", "certificates",
-    "experiments", "reporting", "api", "__init__", "cli", "__main__",
+    "results", "entrants", "bench", "reporting", "api", "__init__", "cli", "__main__",
 ]  # fmt: skip
 FILES = {
     ".".join(("satcurl", *file.relative_to(top).with_suffix("").parts)).removesuffix(

@@ -13,8 +13,8 @@ from satcurl.api.common import (
     is_path,
     whole_number,
 )
-from satcurl.lab.experiments.bench import Bench, studies_of, to_retry
-from satcurl.lab.experiments.summary import Summary
+from satcurl.lab.bench.bench import Bench, studies_of, to_retry
+from satcurl.lab.results.summary import Summary
 from satcurl.puzzle.board import Board
 
 

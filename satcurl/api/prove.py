@@ -38,7 +38,7 @@ def prove(
     folder = as_path(output, "output")
     jobs = whole_number(jobs, "jobs", 1)
     if is_path(boards) and Path(boards).is_dir():
-        from satcurl.lab.experiments.certifying import certify_study
+        from satcurl.lab.results.prove import certify_study
 
         return certify_study(Path(boards), config, folder, jobs, watch)
     tasks = [ToProve(n, board, config.max_throws) for n, board in enumerate(as_boards(boards), 1)]

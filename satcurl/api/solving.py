@@ -14,8 +14,8 @@ from satcurl.api.common import (
     system_errors,
     whole_number,
 )
-from satcurl.solving.answering import Questions
 from satcurl.solving.config import Config
+from satcurl.solving.questions import Questions
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
 

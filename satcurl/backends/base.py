@@ -24,7 +24,7 @@ class Problem(NamedTuple):
 
     model: Formula | Any
     branching: list[int]  # literals to try in order; if empty, the solver chooses
-    loose_sum: bool = False  # the literals to minimise are no chain that each implies the next
+    needs_presolve: bool = False  # the literals to minimise are no chain that each implies the next
 
 
 class Answer(NamedTuple):

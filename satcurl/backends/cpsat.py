@@ -64,8 +64,8 @@ def prepare(settings: Settings) -> Backend:
         del defaults["num_workers"]
 
     @cache
-    def parameters(has_order: bool, loose_sum: bool) -> Any:
-        chosen = {**({} if has_order else FREE_BRANCHING), **(PRESOLVING if loose_sum else {})}
+    def parameters(has_order: bool, needs_presolve: bool) -> Any:
+        chosen = {**({} if has_order else FREE_BRANCHING), **(PRESOLVING if needs_presolve else {})}
         return _parameters(*{**defaults, **chosen, **settings.params}.items())
 
     if settings.params:
@@ -73,7 +73,7 @@ def prepare(settings: Settings) -> Backend:
 
     def start(problem: Problem, limits: Limits) -> CpSatSession:
         has_order = bool(problem.branching) or _has_own_order(problem)
-        return CpSatSession(problem, limits, parameters(has_order, problem.loose_sum))
+        return CpSatSession(problem, limits, parameters(has_order, problem.needs_presolve))
 
     return start
 

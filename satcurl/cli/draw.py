@@ -9,9 +9,9 @@ from satcurl.cli.progress import Progress
 from satcurl.errors import CheckFailed, Stopped, UsageError
 from satcurl.pictures.drawing import check_format
 from satcurl.runtime.files import check_output
-from satcurl.solving.answering import Questions
 from satcurl.solving.config import flag
 from satcurl.solving.pruned_steps import draw_pruning
+from satcurl.solving.questions import Questions
 from satcurl.solving.solver import Solver
 from satcurl.solving.verdict import judge_plan
 

@@ -8,10 +8,10 @@ from contextlib import closing
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
 from satcurl.errors import Stopped
-from satcurl.solving.answering import DEFAULT_MAX_PLANS, Questions
+from satcurl.solving.messages import as_lines, what_is_known
+from satcurl.solving.questions import DEFAULT_MAX_PLANS, Questions
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
-from satcurl.solving.wording import as_lines, what_is_known
 
 EXAMPLES = [
     "satcurl solve examples/board.txt --show",

@@ -45,7 +45,7 @@ class Model:
             shuffle = random.Random(seed).sample
             throws = [shuffle(throw, len(throw)) for throw in throws]
         order = [way for throw in throws for way in throw if abs(way) != TRUE]
-        return Problem(self.body, order, loose_sum=self.has_idle_steps)
+        return Problem(self.body, order, needs_presolve=self.has_idle_steps)
 
     def decode(self, holds: Value) -> str:
         plan = ""
@@ -62,18 +62,21 @@ class Model:
         return plan
 
 
-def build_model(encoding: Plugin, reach: Reach, limits: Limits) -> Model:
+def build_model(
+    encoding: Plugin, reach: Reach, limits: Limits, formula: Formula | None = None
+) -> Model:
+    """The constraints go into `formula`, if an empty one is given. A native encoding ignores it."""
     with encoding.running():
         if encoding.native:
             return Model(*_build_native(encoding, reach))
-        formula, turns = _build_boolean(encoding, reach, limits)
+        formula = formula or Formula(limits)
+        turns = _build_boolean(encoding, formula, reach, limits)
     if turns.refine:
         turns = turns._replace(refine=partial(_refine, encoding, formula, turns.refine))
     return Model(formula, turns)
 
 
-def _build_boolean(encoding: Plugin, reach: Reach, limits: Limits) -> tuple[Formula, Timeline]:
-    formula = Formula(limits)
+def _build_boolean(encoding: Plugin, formula: Formula, reach: Reach, limits: Limits) -> Timeline:
     turns = _checked(encoding.function(formula, reach), reach)
     formula.clause([turns.won[-1]])
     if not encoding.builtin:
@@ -88,7 +91,7 @@ def _build_boolean(encoding: Plugin, reach: Reach, limits: Limits) -> tuple[Form
             raise
         turns = _in_plain_literals(turns, operator.index)  # no solver takes NumPy's integers
     formula.check_limits()
-    return formula, turns
+    return turns
 
 
 def _refine(encoding: Plugin, formula: Formula, refine: Any, value: Value) -> None:

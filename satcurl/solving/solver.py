@@ -11,7 +11,7 @@ from satcurl.errors import CheckFailed, Stopped
 from satcurl.puzzle.board import Board
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.judging import budget_for, judge
+from satcurl.solving.oracle_check import budget_for, judge
 from satcurl.solving.result import OracleCheck, Result, Status
 from satcurl.solving.search import Method, Search
 from satcurl.solving.splitting import solve_with

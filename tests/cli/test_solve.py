@@ -8,7 +8,7 @@ import pytest
 
 import satcurl
 from satcurl.puzzle.writing import contest_text
-from satcurl.solving.judging import judge
+from satcurl.solving.oracle_check import judge
 from support import DEEP, EXAMPLE, FOUR, KNOTTY, RULES, WIDE, board, random_boards
 
 CONTEST = contest_text([board(drawing) for drawing, _ in RULES])

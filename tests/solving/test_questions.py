@@ -14,10 +14,10 @@ from states import all_plans, optimum
 import satcurl
 from satcurl.cli import progress
 from satcurl.errors import Stopped
-from satcurl.puzzle import exploring
+from satcurl.puzzle import state_graph
 from satcurl.puzzle.replay import replay
-from satcurl.solving import explaining, splitting
-from satcurl.solving.plans import Enumeration
+from satcurl.solving import explanation, splitting
+from satcurl.solving.enumeration import Enumeration
 from support import DEEP, EXAMPLE, KNOTTY, board, random_boards, wait_until
 
 ELEVEN = board("S.##########/..........G.")
@@ -177,7 +177,7 @@ def test_explanations_agree_with_search():
 
 @pytest.mark.parametrize(("budget", "value"), [("MOST_FACTS", 0), ("DETERMINISTIC_TIME", 1e-9)])
 def test_a_costly_explanation_gives_the_bound_that_is_known(monkeypatch, budget, value):
-    monkeypatch.setattr(explaining, budget, value)
+    monkeypatch.setattr(explanation, budget, value)
     why = satcurl.solve(KNOTTY, 5).why
     assert why.throws is None and 5 < why.lower_bound <= 19
     assert str(why).startswith(f"Needs at least {why.lower_bound} throws if it can be won at all")
@@ -186,7 +186,7 @@ def test_a_costly_explanation_gives_the_bound_that_is_known(monkeypatch, budget,
 def test_some_stops_are_not_passed_off_as_all(monkeypatch):
     whole = satcurl.solve(KNOTTY, 12).why
     assert "all cells where" in whole.figure().stops_meaning
-    monkeypatch.setattr(exploring, "STOPS_BUDGET", 100)
+    monkeypatch.setattr(state_graph, "STOPS_BUDGET", 100)
     some = satcurl.solve(KNOTTY, 12).why
     assert set(some.stops) < set(whole.stops) and "there may be more" in some.figure().stops_meaning
 

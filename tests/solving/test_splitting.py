@@ -22,7 +22,7 @@ from satcurl.reach.spans import unroll_in_spans
 from satcurl.solving import splitting
 from satcurl.solving.config import Config
 from satcurl.solving.endgame import bound_by_endgame
-from satcurl.solving.plans import Enumeration
+from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import windows
 from support import DEEP, ROOT, random_boards

@@ -19,7 +19,7 @@ from satcurl.reach.graph import HitGraph
 from satcurl.reach.spans import longest_span, unroll_in_spans
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.plans import Enumeration
+from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import DEFAULT_STRATEGY
 

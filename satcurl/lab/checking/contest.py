@@ -21,7 +21,7 @@ from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import Limits
 from satcurl.runtime.parallel import ordered_map
 from satcurl.runtime.process import Ended, how_it_ended
-from satcurl.solving.judging import CONTEST_THROWS
+from satcurl.solving.oracle_check import CONTEST_THROWS
 
 CONTEST_BOARDS = 100  # in one file
 SECONDS_PER_FILE = 10

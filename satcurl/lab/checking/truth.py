@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.exploring import Arrivals, StateGraph
 from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
+from satcurl.puzzle.state_graph import Arrivals, StateGraph
 
 # Listing gives up after this much work. Once it has a win, it only looks for more plans.
 BUDGET, BUDGET_AFTER_A_WIN = 2_000_000, 50_000

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from satcurl.lab.experiments.labels import groups
-from satcurl.lab.experiments.record import Record
-from satcurl.lab.experiments.results import Results
+from satcurl.lab.results.folder import Results
+from satcurl.lab.results.labels import groups
+from satcurl.lab.results.record import Record
 
 GAPS = ("bound proves -1", "0", "1-3", "4 or more", "-1, by search", "unknown")
 LEFT_TO_THE_SOLVER = GAPS[2:-1]

@@ -9,10 +9,10 @@ from typing import Literal
 import pandas as pd
 
 from satcurl.errors import InputError, UsageError, check_name
-from satcurl.lab.experiments.record import OUTCOMES
-from satcurl.lab.experiments.results import RUNS, Results, read_results
 from satcurl.lab.reporting.runs import DECIDERS, PHASES, SHORTEST_TIME, SIZES, printable, run_frame
 from satcurl.lab.reporting.short_names import short_names
+from satcurl.lab.results.folder import RUNS, Results, read_results
+from satcurl.lab.results.record import OUTCOMES
 
 Clock = Literal["wall", "cpu", "conflicts"]
 UNITS = {"wall": "seconds", "cpu": "CPU seconds", "conflicts": "conflicts"}

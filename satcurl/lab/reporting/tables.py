@@ -8,12 +8,12 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from satcurl.lab.experiments.record import OUTCOMES, Setup
 from satcurl.lab.reporting.runs import DECIDERS, GAPS, PHASES, printable
 from satcurl.lab.reporting.selection import Selection, pooled
 from satcurl.lab.reporting.short_names import key_table
 from satcurl.lab.reporting.speedups import ALL, speedups
 from satcurl.lab.reporting.table import ReportTable, decimals, fixed
+from satcurl.lab.results.record import OUTCOMES, Setup
 
 VIRTUAL_BEST = "(virtual best)"
 VERDICTS = ("checked", "unchecked", "wrong", "disputed")

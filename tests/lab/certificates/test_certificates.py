@@ -14,8 +14,8 @@ from satcurl.lab.certificates.certificate import Claim
 from satcurl.lab.certificates.clauses import as_lists, flatten, subset
 from satcurl.lab.certificates.needed_clauses import needed
 from satcurl.lab.certificates.refuting import refute
-from satcurl.lab.experiments.results import read_results
 from satcurl.lab.families.makers import deep
+from satcurl.lab.results.folder import read_results
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.writing import contest_text
 from satcurl.runtime.limits import Limits

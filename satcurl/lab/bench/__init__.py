@@ -1,0 +1,1 @@
+"""Running a study: plan the runs, do each in its own limited process, and store the records."""

@@ -1,0 +1,285 @@
+"""From a job to its record: run it in a limited child, then ask the oracle about its answer."""
+
+import gc
+import os
+import pickle
+import platform
+import random
+import re
+import sys
+import time
+import traceback
+import zlib
+from contextlib import chdir, suppress
+from datetime import UTC, datetime
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from satcurl.backends import BACKENDS
+from satcurl.errors import CheckFailed, SatcurlError, Stopped, UsageError
+from satcurl.lab.bench.worker_files import Luggage, unpacked
+from satcurl.lab.entrants.commands import fill
+from satcurl.lab.entrants.entrant import Entrant
+from satcurl.lab.entrants.host import machine, versions
+from satcurl.lab.entrants.identity import own_code
+from satcurl.lab.entrants.inputs import Opened, watching_plugins, watching_words
+from satcurl.lab.results.record import RunOutcome
+from satcurl.plugins.users_file import forget_user_modules
+from satcurl.puzzle.board import Board
+from satcurl.puzzle.oracle import fewest_throws
+from satcurl.puzzle.replay import replay
+from satcurl.puzzle.writing import contest_text
+from satcurl.runtime import children
+from satcurl.runtime.commands import run_command
+from satcurl.runtime.limits import Limits
+from satcurl.runtime.process import Ended, how_it_ended
+from satcurl.solving.config import Config, options_of
+from satcurl.solving.oracle_check import judge
+from satcurl.solving.solver import Solver
+from satcurl.solving.strategies import decide
+
+# A solver stops itself at the time limit and reports its bound. It is killed this much later.
+GRACE_SECONDS = 1.0
+# In positions. It is the same for every entrant, and spent once for each answer to a board.
+ORACLE_BUDGET = 100_000
+KEPT_OF_A_STREAM = 16 * 1024
+OUTCOME_OF: dict[str, RunOutcome] = {"time": "timeout", "memory": "memory"}
+# What a command prints: the contest's answer, and perhaps the plan as `solve --plan` gives it.
+_ANSWER = re.compile(rb"\s*([-+]?\d{1,100})(?:\s+([URDL]+))?\s*")
+Fields = dict[str, Any]
+
+
+class Job(NamedTuple):
+    """All that a run needs, so that a worker shares no files with the bench."""
+
+    fields: Fields  # of the record, as far as they are known
+    entrant: Entrant
+    board: bytes  # from `pack_board`
+    folder: Path  # what `{out}` stands for
+    own_code: str  # the hash of satcurl's code that the entrant was enrolled with
+    program_files: list[str]  # those that an outside program must find as they were
+    luggage: Luggage | None = None
+
+
+class Measured(NamedTuple):
+    fields: Fields
+    printed: bytes
+    opened: Opened
+
+
+def pack_board(board: Board) -> bytes:
+    return zlib.compress(pickle.dumps(board), 1)
+
+
+def _unpack_board(packed: bytes) -> Board:
+    board: Board = pickle.loads(zlib.decompress(packed))
+    return board
+
+
+def measure(job: Job) -> Measured:
+    """Raises SatcurlError if this machine cannot do the run, which is no fault of the entrant."""
+    if own_code(job.entrant, uses_satcurl=bool(job.own_code)) != job.own_code:
+        host = platform.node()
+        raise UsageError(f"{host} now has another version of satcurl or of its solver library")
+    board, config, opened = _unpack_board(job.board), job.fields["config"], Opened()
+    with (
+        unpacked(job.entrant, job.luggage, opened) as entrant,
+        chdir(entrant.start()),
+        watching_words(opened, entrant.words, job.program_files),
+    ):
+        job = job._replace(entrant=entrant)
+        if entrant.kind == "solver":
+            ended = _run_solver(job, board, opened)
+        else:
+            ended = (_run_oracle if entrant.kind == "oracle" else _run_command)(job, board)
+    found = {"time": ended.seconds, "cpu_seconds": ended.cpu_seconds} | _outcome(ended)
+    if found["outcome"] == "solved" and found["time"] > config["time_limit"]:
+        found |= {"outcome": "timeout", "reason": "it finished after the time limit"}
+    if found["outcome"] == "solved" and not _is_known_optimum(found, job.fields):
+        found |= _ask_oracle(job, found)
+    fields = {
+        **job.fields,
+        **found,
+        "time": round(found["time"], 6),
+        "cpu_seconds": round(found["cpu_seconds"], 6),
+        "peak_mib": round(ended.peak_mib, 1),
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": versions(),
+        "machine": machine(),
+    }
+    return Measured(fields, _printed(ended), opened)
+
+
+def _run_solver(job: Job, board: Board, opened: Opened) -> Ended:
+    entrant, config = job.entrant, job.fields["config"]
+    _warm_up(config["backend"], entrant.native)
+    of_the_run = {key: config[key] for key in options_of("run")}
+    strategy = None if job.fields["horizon_offset"] is None else decide
+
+    def solve() -> Fields:
+        random.seed(config["seed"])  # before a plug-in's import, which may set a seed of its own
+        os.environ.update(entrant.environment())
+        functions = pickle.loads(job.luggage.functions) if job.luggage else {}
+        solver = Solver(entrant.config(**of_the_run, **functions, check="off"))
+        began = _cpu_seconds()
+        result = solver.solve(board, strategy)
+        cost = {"cpu_seconds": _cpu_seconds() - began, "time": result.seconds["total"]}
+        stop = result.stopped_by
+        fields = {k: v for k, v in result.to_dict().items() if k not in ("format", *job.fields)}
+        return fields | cost | {"outcome": OUTCOME_OF.get(stop, "crash") if stop else "solved"}
+
+    def solve_or_fail() -> Fields:
+        try:
+            if not entrant.has_plugins:
+                return solve()
+            with entrant.surroundings(), watched():
+                return solve()
+        except CheckFailed as error:
+            return _no_answer("wrong", error.cause)
+        except (Stopped, MemoryError):
+            raise
+        except Exception as error:
+            traceback.print_exc()
+            known = isinstance(error, SatcurlError)
+            return _no_answer("crash", str(error) if known else repr(error))
+
+    if entrant.has_plugins:
+        forget_user_modules()  # so that the run is seen to read them
+    with watching_plugins(opened) as watched:
+        return children.run(solve_or_fail, _limits(job, GRACE_SECONDS))
+
+
+@cache
+def _warm_up(backend: str, native: bool) -> None:
+    """Pay for imports and first calls here, once, with a built-in encoding that cannot hang."""
+    backend = Config.backend if BACKENDS[backend].command else backend
+    config = Config(encoding="table" if native else Config.encoding, backend=backend, seed=1)
+    Solver(config).solve(Board("S.#\n.G."))
+    gc.freeze()
+
+
+def _run_oracle(job: Job, board: Board) -> Ended:
+    def search() -> Fields:
+        began, cpu = time.perf_counter(), _cpu_seconds()
+        throws = fewest_throws(board, job.fields["config"]["max_throws"])
+        cost = {"cpu_seconds": _cpu_seconds() - cpu, "time": time.perf_counter() - began}
+        return _claim(throws or -1, _throw_limit(job, board)) | cost
+
+    return children.run(search, _limits(job))
+
+
+def _run_command(job: Job, board: Board) -> Ended:
+    limit, seed = _throw_limit(job, board), job.fields["config"]["seed"]
+    ended = run_command(
+        fill(job.entrant.words, python=sys.executable, out=job.folder, max_throws=limit, seed=seed),
+        _limits(job),
+        contest_text([board]).encode(),
+        env=job.entrant.environment(),
+        most_output=KEPT_OF_A_STREAM + board.throw_limit(None),
+    )
+    if ended.code or not ended.output:
+        last_words = ended.errors.splitlines()[-1:]
+        reason = ": ".join([f"it ended with {how_it_ended(ended.code)} and no answer", *last_words])
+        return ended._replace(value=_no_answer("crash", reason))
+    if ended.truncated or not (answer := _ANSWER.fullmatch(ended.output)):
+        reason = f"it printed {ended.output[:80]!r}, not one number"
+        return ended._replace(value=_no_answer("crash", reason))
+    claim = _claim(int(answer[1]), limit)
+    if claim["throws"] and (plan := (answer[2] or b"").decode()):
+        fault = replay(board, plan).fault
+        if len(plan) != claim["throws"]:
+            fault = f"it has {len(plan)} throws, not {claim['throws']}"
+        claim = _no_answer("wrong", f"its plan fails: {fault}") if fault else claim | {"plan": plan}
+    return ended._replace(value=claim)
+
+
+def _limits(job: Job, grace: float = 0) -> Limits:
+    config = job.fields["config"]
+    return Limits(config["time_limit"] + grace, config["memory_limit"])
+
+
+def _throw_limit(job: Job, board: Board) -> int:
+    limit: int | None = job.fields["config"]["max_throws"]
+    return board.throw_limit(None) if limit is None else limit
+
+
+def _cpu_seconds() -> float:
+    """Of this process, and of its children that have ended."""
+    import resource
+
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+def _outcome(ended: Ended) -> Fields:
+    if ended.stopped is None:
+        return dict(ended.value)
+    if (cause := ended.stopped.cause) in OUTCOME_OF:
+        return _no_answer(OUTCOME_OF[cause], f"it passed the {cause} limit")
+    return _no_answer("crash", ": ".join([str(ended.stopped), *ended.errors.splitlines()[-1:]]))
+
+
+def _no_answer(outcome: RunOutcome, reason: str | None) -> Fields:
+    empty = ("throws", "plan", "decided_by", "relaxed_bound", "variables", "constraints")
+    return dict.fromkeys(empty) | {
+        "outcome": outcome,
+        "reason": reason,
+        "status": "unknown",
+        "lower_bound": 1,
+        "oracle": "off",
+        "calls": [],
+        "seconds": {},
+    }
+
+
+def _claim(answer: int, limit: int) -> Fields:
+    """A contest answer, in the terms of a solver's result."""
+    solved = _no_answer("solved", None)
+    if answer == -1:
+        return solved | {"status": "unreachable", "lower_bound": limit + 1}
+    if not 1 <= answer <= limit:
+        return _no_answer("wrong", f"it answered {answer}, and the throw limit is {limit}")
+    return solved | {"status": "optimal", "throws": answer, "lower_bound": answer}
+
+
+def _is_known_optimum(found: Fields, fields: Fields) -> bool:
+    """Such an answer needs no oracle."""
+    known = fields["known_optimum"]
+    if known is None or found["throws"]:
+        return known is not None and found["throws"] == known
+    return bool(known == -1 or found["lower_bound"] <= known)
+
+
+def _ask_oracle(job: Job, found: Fields) -> Fields:
+    """A claim without a replayed plan is checked both ways."""
+    unreplayed = None if found["plan"] else found["throws"]
+    never = found["status"] == "unreachable" and job.fields["config"]["max_throws"] is None
+    verdict, objection = _oracle_on(job.board, None if never else found["lower_bound"], unreplayed)
+    if verdict != "disagrees":
+        return {"oracle": verdict}
+    reason = f"it claims {found['throws'] or -1}, but {objection}"
+    return {"outcome": "wrong", "oracle": verdict, "reason": reason}
+
+
+@lru_cache(4096)
+def _oracle_on(board: bytes, lower_bound: int | None, unreplayed: int | None) -> tuple[str, str]:
+    """A long search runs in a child, as memory that the launcher once held is free to its runs."""
+    ask = partial(judge, _unpack_board(board), lower_bound, unreplayed)
+    if (judgement := ask()).verdict == "out of budget":
+        with suppress(Stopped):
+            return children.call(partial(ask, ORACLE_BUDGET), Limits())
+    return judgement
+
+
+def _printed(ended: Ended) -> bytes:
+    """The start of standard output and the end of standard error, each under a heading."""
+    streams = {
+        b"stdout": ended.output[:KEPT_OF_A_STREAM],
+        b"stderr": ended.errors.encode()[-KEPT_OF_A_STREAM:],
+    }
+    return b"".join(
+        b"==> %s%s <==\n%s\n" % (name, b", cut" * (len(text) == KEPT_OF_A_STREAM), text.rstrip())
+        for name, text in streams.items()
+        if text
+    )

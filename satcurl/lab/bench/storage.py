@@ -1,0 +1,66 @@
+"""Writing to a results folder: its lock, its boards and the files that it keeps."""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from satcurl.errors import InputError, UsageError
+from satcurl.lab.entrants import hashes
+from satcurl.lab.families.batch import Batch
+from satcurl.lab.results.folder import board_path, stored_board
+from satcurl.lab.results.log import keep
+from satcurl.lab.results.record import Hash
+from satcurl.puzzle.board import Board
+from satcurl.puzzle.writing import contest_text
+
+# A stored board's hash, and the name that it has in one study.
+BoardRef = tuple[Hash, str | None]
+
+
+@contextlib.contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """The system drops the lock with this process and its forks, which end with it."""
+    import fcntl
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UsageError(f"another satcurl bench is writing to {folder}") from None
+        yield
+
+
+def keep_boards(folder: Path, boards: Iterable[Board]) -> list[BoardRef]:
+    refs = []
+    for board in boards:
+        refs.append((board.digest(), board.name))
+        try:
+            stored_board(folder, board.digest())
+        except InputError:  # not yet there, or damaged
+            keep(board_path(folder, board.digest()), contest_text([board], names=True))
+    return refs
+
+
+def kept_boards(folder: Path, refs: Iterable[BoardRef]) -> list[Board]:
+    boards = []
+    for board_hash, name in refs:
+        boards.append(stored_board(folder, board_hash))
+        boards[-1].name = name
+    return boards
+
+
+def generated(folder: Path, sweep: Batch) -> list[Board]:
+    """The sweep's boards. They are made once for a folder, as hard ones take a while."""
+    formula = sweep.formula and hashes.file_hash(sweep.formula)
+    recipe = [dataclasses.asdict(sweep), formula, hashes.own_code(hashes.GENERATING)]
+    index = folder / "boards" / f"sweep-{hashes.digest(recipe)}.json"
+    with contextlib.suppress(FileNotFoundError, InputError, ValueError):
+        return kept_boards(folder, msgspec.convert(json.loads(index.read_bytes()), list[BoardRef]))
+    boards = list(sweep)
+    keep(index, json.dumps(keep_boards(folder, boards)))
+    return boards

@@ -1,0 +1,83 @@
+"""The parts on which an entrant's lower bounds rest. Entrants that share none check each other."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import satcurl.encodings
+from satcurl.lab.entrants.commands import sources_beside, text_of
+from satcurl.lab.entrants.entrant import Entrant
+from satcurl.lab.entrants.hashes import file_hash
+from satcurl.lab.entrants.inputs import Inputs
+from satcurl.lab.results.record import ANY_OF_SATCURL
+from satcurl.plugins import builtin_names
+
+_IMPORT_OF_ENCODINGS = re.compile(
+    r"satcurl\.encodings(?:\.(\w+)| import (\([^)]*\)|.*))|satcurl import [^\n]*encodings"
+    r"|satcurl\.encodings"
+)
+# An import, the program's name as a word of its own, or one of its commands outside a comment.
+_USE_OF_SATCURL = re.compile(
+    r"""(^|;|-c)\s*(from|import) ([\w, ]+, )?satcurl\b|["'/]satcurl["']|-m satcurl\b"""
+    r"|^[^#\n]*\bsatcurl\"? (solve|export)\b",
+    re.MULTILINE,
+)
+
+
+def parts(entrant: Entrant, inputs: Inputs, sources: list[Path]) -> list[str]:
+    files = [file for file in {*sources, *_with_neighbours(inputs.scripts)} if text_of(file)]
+    found = {f"file {part}" for file in files for part in (file.name, file_hash(file))}
+    if entrant.kind == "command":
+        # Two uses of one installed program share it, but an interpreter does not count.
+        found = found or {f"file {part}" for pair in inputs.values.items() for part in pair}
+        return sorted(found | ({ANY_OF_SATCURL} if on_satcurl(entrant, inputs) else set()))
+    options = entrant.options
+    texts = [*map(text_of, sources), *(name for w in inputs.walks.values() for name in w.libraries)]
+    if entrant.kind == "solver" and "encoding" not in entrant.plugin_files | entrant.functions:
+        texts.append(f"satcurl.encodings.{options['encoding']}")
+    for option, walk in inputs.walks.items():
+        found |= {f"function {options[option]}", f"function {walk.hash}"}
+    # The built-in levels build on each other, and a user's rule may build on any of them.
+    methods = {
+        "pruning": options.get("prune", "none") != "none",
+        "checkpoints": options.get("split"),
+        "idle steps": options.get("idle"),
+    }
+    return sorted(found.union(filter(methods.get, methods), *map(_encodings_in, texts)))
+
+
+def on_satcurl(entrant: Entrant, inputs: Inputs) -> bool:
+    """Whether a command imports satcurl, or calls it as a program."""
+    texts = [" ".join(entrant.words), *map(text_of, _with_neighbours(inputs.scripts))]
+    return any(map(_USE_OF_SATCURL.search, texts))
+
+
+def _with_neighbours(scripts: Iterable[Path]) -> list[Path]:
+    """The scripts, and the sources beside them that they mention, at any depth."""
+    found = list(scripts)
+    for file in found:
+        text = text_of(file)
+        for other in sources_beside(file):
+            module = re.escape(other.relative_to(file.parent).parts[0].removesuffix(".py"))
+            imported = re.search(rf"^\s*(from|import) .*\b{module}\b", text, re.MULTILINE)
+            if other not in found and (imported or other.name in text):
+                found.append(other)
+    return found
+
+
+def _encodings_in(code: str) -> set[str]:
+    """The built-in encodings that the code imports, with those that they import in turn."""
+    found = set()
+    for module, members in _IMPORT_OF_ENCODINGS.findall(code):
+        names = set(re.findall(r"\w+", module or members)).intersection(builtin_names())
+        found |= set().union(*map(_with_its_imports, names)) or {ANY_OF_SATCURL}
+    return found
+
+
+@cache
+def _with_its_imports(name: str) -> frozenset[str]:
+    files = (Path(folder, f"{name}.py") for folder in satcurl.encodings.__path__)
+    source = text_of(next(filter(Path.is_file, files)))
+    imports = re.findall(r"^\s*(?:from|import) .*", source, re.MULTILINE)
+    return frozenset({f"encoding {name}", *_encodings_in("\n".join(imports))})

@@ -1,0 +1,1 @@
+"""Reading results folders: records, verdicts and summaries. Nothing here runs an entrant."""
