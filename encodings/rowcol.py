@@ -97,8 +97,7 @@ def encode(f: Formula, reach: Reach) -> Timeline:
 
         f.exactly_one([won, turns.idle[step.t], *strike.values()])
         if step.waits:
-            for old, new in zip(before.axes, after.axes):
-                new.equals_if(f, old, turns.idle[step.t])
+            it_waits_only_where_it_may(f, step, turns.idle[step.t], before, after)
         f.implies(won, after.equals(board.goal))
         the_stone_moves_in_a_line(f, direction, before, after)
         it_passes_only_broken_bricks(f, reach, step, direction, before, after, gone)
@@ -106,6 +105,16 @@ def encode(f: Formula, reach: Reach) -> Timeline:
         turns.gone.add_step(break_bricks(f, step, gone, strike.items()))
         before = after
     return turns._replace(at=None)
+
+
+def it_waits_only_where_it_may(
+    f: Formula, step: Step, idle: int, before: Position, after: Position
+) -> None:
+    """Later steps would not list the obstacles around any other cell."""
+    for old, new in zip(before.axes, after.axes):
+        new.equals_if(f, old, idle)
+    for cell in sorted({*step.origins} - {*step.waits}):
+        f.clause([-idle, *(-bound for bound in before.equals(cell))])
 
 
 def the_stone_moves_in_a_line(
