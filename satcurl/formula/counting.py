@@ -5,16 +5,24 @@ Counting n literals up to k takes about n log^2 k clauses, where a totalizer tak
 """
 
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from satcurl.formula.cnf import Cnf
+from satcurl.runtime.limits import Limits
 
 # Up to this many pairs of digits, one clause for each pair is smaller than a network.
 FEW_PAIRS = 64
 
 
-def count(cnf: "Cnf", literals: list[int], most: int) -> list[int]:
+class Clauses(Protocol):
+    """What a count is written into."""
+
+    rows: list[int]
+    limits: Limits
+
+    def new_variables(self, number: int) -> range: ...
+
+
+def count(cnf: Clauses, literals: list[int], most: int) -> list[int]:
     """The first `most` digits of the count of the literals."""
     if len(literals) <= 1:
         return literals
@@ -24,7 +32,7 @@ def count(cnf: "Cnf", literals: list[int], most: int) -> list[int]:
     return _add(cnf, first, second, most)
 
 
-def _add(cnf: "Cnf", first: list[int], second: list[int], most: int) -> list[int]:
+def _add(cnf: Clauses, first: list[int], second: list[int], most: int) -> list[int]:
     """Batcher's odd-even merge of two counts."""
     first, second = first[:most], second[:most]
     if len(first) * len(second) <= FEW_PAIRS:
@@ -37,7 +45,7 @@ def _add(cnf: "Cnf", first: list[int], second: list[int], most: int) -> list[int
     return total[:most]
 
 
-def _add_directly(cnf: "Cnf", first: list[int], second: list[int], most: int) -> list[int]:
+def _add_directly(cnf: Clauses, first: list[int], second: list[int], most: int) -> list[int]:
     if not first or not second:
         return first or second
     total = list(cnf.new_variables(min(most, len(first) + len(second))))
