@@ -50,8 +50,8 @@ class Response(NamedTuple):
 
     status: str
     values: list[int]
-    objective: float
-    bound: float
+    objective: int
+    bound: int
     work: dict[str, float]
 
 
@@ -171,8 +171,7 @@ class CpSatSession:
         if not gave_up:
             stopped = stopped or Stopped("time", "a CP-SAT parameter ended the search")
         solution = None if response.status == "UNKNOWN" else partial(_value, response.values)
-        bound = math.ceil(response.bound) if math.isfinite(response.bound) else 0
-        return Answer(solution, statistics, None if proved else stopped, bound, gave_up)
+        return Answer(solution, statistics, None if proved else stopped, response.bound, gave_up)
 
     def close(self) -> None:
         self._proto = None
@@ -256,7 +255,11 @@ def _summary(response: Any) -> Response:
         "propagations": response.num_binary_propagations + response.num_integer_propagations,
         "deterministic_time": response.deterministic_time,
     }
-    objective, bound = response.objective_value, response.best_objective_bound
+    # The objective is a whole number, but after presolve it comes back with rounding errors.
+    objective, bound = (
+        round(value) if math.isfinite(value) else 0
+        for value in (response.objective_value, response.best_objective_bound)
+    )
     return Response(response.status.name, list(response.solution), objective, bound, work)
 
 

@@ -27,7 +27,7 @@ class Model:
     """The statement "the game is won within these steps", in a Formula or a CP-SAT proto."""
 
     def __init__(self, body: Formula | Any, turns: Timeline) -> None:
-        self.body, self.refine = body, turns.refine
+        self.body, self.timeline, self.refine = body, turns, turns.refine
         self.direction: list[list[int]] = turns.direction
         self.won: list[int] = turns.won
         self.has_idle_steps = any(idle != FALSE for idle in turns.idle)
@@ -130,9 +130,13 @@ def _checked(turns: object, reach: Reach) -> Timeline:
     if not isinstance(turns, Timeline):
         raise TypeError(f"it must return a satcurl.kit.Timeline, not {type(turns).__name__}")
     horizon = steps = reach.horizon
+    if len(turns.direction) < horizon:
+        raise ValueError(
+            f"its Timeline has too few steps: {len(turns.direction)} for a horizon of {horizon}"
+        )
     if len(turns.idle) or any(step.waits for step in reach.steps):
         # With idle steps, there may be more steps than the horizon has throws.
-        steps = max(horizon, len(turns.direction))
+        steps = len(turns.direction)
         if len(turns.idle) != steps:
             raise ValueError(
                 f"its Timeline needs {steps} idle literals, one per step, not {len(turns.idle)}"

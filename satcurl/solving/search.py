@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 
 from satcurl.backends import Capabilities
 from satcurl.backends.base import Backend
-from satcurl.errors import CheckFailed
+from satcurl.errors import CheckFailed, Stopped
 from satcurl.plugins import Plugin
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
@@ -104,6 +104,20 @@ class Search:
             return
         with closing(self.load(reach)) as unrolled:
             yield unrolled
+
+    def whole_game_facts(self, horizon: int) -> Reach:
+        """The facts of all plans within the horizon, with idle steps if those are on."""
+        self.relax()
+        if not self.method.idles:
+            horizon = self.longest(min(horizon, self.limit))
+            return cast(Reach, self.timed("prune", self._pruning.unroll, self.lower, horizon))
+        from satcurl.reach.graph import MOST_BRICKS, HitGraph
+        from satcurl.reach.spans import unroll_in_spans
+
+        graph = HitGraph(self.board, self.limits)
+        if not self.timed("prune", graph.explore, math.inf):
+            raise Stopped("memory", f"a model with idle steps takes up to {MOST_BRICKS:,} bricks")
+        return cast(Reach, self.timed("prune", unroll_in_spans, graph, graph.parts()))
 
     def try_narrow(self) -> bool:
         """Look for a plan of `lower` throws in the pruning's narrow model. False if it has none."""

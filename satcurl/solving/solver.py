@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from satcurl.backends import BACKENDS, open_backend
+from satcurl.backends.base import Problem, Session
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.puzzle.board import Board
 from satcurl.runtime.limits import Limits
@@ -21,9 +22,19 @@ from satcurl.solving.strategies import Strategy
 class Solver:
     """A configuration with its back end imported and checked, ready for any number of boards."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(
+        self, config: Config, on_problem: Callable[[Problem], object] | None = None
+    ) -> None:
+        """`on_problem` is shown each problem before the back end loads it."""
         self.config = config
-        self.backend = open_backend(config.settings())
+        self.backend = backend = open_backend(config.settings())
+        if on_problem:
+
+            def show_and_load(problem: Problem, limits: Limits) -> Session:
+                on_problem(problem)
+                return backend(problem, limits)
+
+            self.backend = show_and_load
         self._method = Method(
             config.loaded_encoding,
             config.pruning,
@@ -77,9 +88,12 @@ class Solver:
             verdict: OracleCheck = "off" if config.check == "off" else "out of budget"
             return self._result(last_heard, stopped, verdict, began)
 
+    def new_search(self, board: Board, max_throws: int | None, limits: Limits) -> Search:
+        return Search(board, max_throws, self._method, limits, lambda search: None)
+
     def shortest_plan(self, board: Board, max_throws: int, limits: Limits) -> str | None:
         """Without the oracle, and within limits that are already running. Raises Stopped."""
-        search = Search(board, max_throws, self._method, limits, lambda search: None)
+        search = self.new_search(board, max_throws, limits)
         solve_with(self._run_strategy, search)
         return search.plan
 

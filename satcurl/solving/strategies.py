@@ -1,6 +1,7 @@
 """Horizon strategies: which models to build, and what to ask of each."""
 
 from collections.abc import Callable
+from contextlib import closing
 
 from satcurl.solving.search import Search
 
@@ -64,9 +65,13 @@ def descending(search: Search) -> None:
 def decide(search: Search) -> None:
     """Only ask whether the throw limit is enough. Studies use this to fix the horizon."""
     search.relax()
-    if not search.done():
-        with search.unrolled(search.limit) as unrolled:
+    if search.done():
+        return
+    if (reach := search.whole_game_facts(search.limit)).can_win():
+        with closing(search.load(reach)) as unrolled:
             unrolled.ask(unrolled.horizon)
+    if not search.plan:
+        search.raise_bound(search.limit + 1)
 
 
 Strategy = Callable[[Search], None]
