@@ -11,7 +11,8 @@ from support import ROOT
 LAYERS = [
     "version", "errors", "runtime", "pictures", "puzzle", "formula", "backends", "reach", "kit",
     "encodings", "plugins", "solving", "exporting", "lab", "families", "checking", "certificates",
-    "results", "entrants", "bench", "reporting", "api", "__init__", "cli", "__main__",
+    "results", "entrants", "comparing", "bench", "reporting", "api", "__init__", "cli",
+    "__main__",
 ]  # fmt: skip
 FILES = {
     ".".join(("satcurl", *file.relative_to(top).with_suffix("").parts)).removesuffix(

@@ -50,7 +50,7 @@ class Setup(_Method, Struct, kw_only=True):  # type: ignore[misc]
 
 
 class Record(Struct, kw_only=True):
-    """Keys with a default are missing from some records of format 1."""
+    """Keys with a default are missing from some records."""
 
     format: int
     key: str
@@ -77,6 +77,7 @@ class Record(Struct, kw_only=True):
     uses: tuple[str, ...] = (ANY_OF_SATCURL,)  # the code on which its lower bounds rest
     config: Setup
     horizon_offset: int | None
+    compared: bool = False  # the run is part of a comparison of encodings
 
     # What it claimed.
     outcome: RunOutcome
@@ -102,6 +103,14 @@ class Record(Struct, kw_only=True):
     finished: str | None = None
     versions: dict[str, str] = {}
     machine: dict[str, Any] = {}
+
+    # Its model, if the run has an offset and built one. docs/comparing-encodings.md defines these.
+    model: Literal["formula", "lazy", "native"] | None = None
+    clauses: Count | None = None
+    literals: Count | None = None
+    rules: dict[str, Count] | None = None
+    tree: Count | None = None
+    scattered: Amount | None = None
 
     def __post_init__(self) -> None:
         if self.outcome == "solved" and self.time is None:

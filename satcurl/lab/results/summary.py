@@ -2,7 +2,7 @@
 
 import html
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from satcurl.lab.results.folder import Results
@@ -31,8 +31,12 @@ class Row(NamedTuple):
 class Summary:
     """The study's runs, judged with all that their folder holds. It is also the folder's path."""
 
-    def __init__(self, results: Results, records: Sequence[Record]) -> None:
+    def __init__(
+        self, results: Results, records: Sequence[Record], left_out: Mapping[str, int] | None = None
+    ) -> None:
+        """`left_out` counts the boards that got no run, by the reason."""
         self.folder, self.records = results.folder, list(records)
+        self.results, self.left_out = results, dict(left_out or {})
         entrants = {record.entrant for record in records}
         self.alarms = [alarm.text for alarm in results.alarms if alarm.entrants & entrants]
         self.crashes = {
@@ -94,6 +98,9 @@ class Summary:
     def _table(self) -> list[list[str]]:
         rows = [[*map(str, row[:-1]), f"{row.par2:.4f}"] for row in self.rows]
         return [[*Row._fields[:-1], "PAR2 (s)"], *rows]
+
+    def __bool__(self) -> bool:
+        return self.ok
 
     def __fspath__(self) -> str:
         return str(self.folder)

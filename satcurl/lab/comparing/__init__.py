@@ -1,0 +1,1 @@
+"""Comparing encodings: the same questions for all, and the measures that explain the result."""

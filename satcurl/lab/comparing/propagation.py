@@ -1,0 +1,66 @@
+"""How much unit propagation sees in a model. Both measures need only its `direction` literals."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from satcurl.formula.formula import FALSE, split_rows
+from satcurl.runtime.limits import Limits
+from satcurl.solving.model import Model
+
+TREE_CAP = 5000
+SAMPLES = 400
+STEPS_PER_SCATTERED_THROW = 4
+
+
+class Propagator:
+    """Unit propagation on the clauses of a model. It never searches, and learns nothing."""
+
+    def __init__(self, solver: Any, model: Model, limits: Limits) -> None:
+        self._solver, self._limits = solver, limits
+        self._direction, self._idle = model.direction, model.timeline.idle
+
+    def tree(self) -> int | None:
+        """The number of sequences of throws that are not refuted, or None past TREE_CAP.
+
+        With idle steps, a sequence counts once if any placing of its throws is not refuted.
+        """
+        sequences, visited = set(), 0
+        pending: list[tuple[list[int], tuple[int, ...]]] = [([], ())]
+        while pending:
+            literals, throws = pending.pop()
+            if self._refutes(literals):
+                continue
+            if (visited := visited + 1) > TREE_CAP:
+                return None
+            sequences.add(throws)
+            if (t := len(literals)) < len(self._direction):
+                moves = [(way, (*throws, d)) for d, way in enumerate(self._direction[t])]
+                if self._idle:
+                    moves.append((self._idle[t], throws))
+                pending += [([*literals, move], after) for move, after in moves if move != FALSE]
+        return len(sequences)
+
+    def scattered(self) -> float:
+        """The share that is refuted of random sets of throws at a quarter of the steps."""
+        draw = random.Random(0)  # so every encoding gets the same sets
+        size = max(1, len(self._direction) // STEPS_PER_SCATTERED_THROW)
+        samples = (
+            [draw.choice(throw) for throw in draw.sample(self._direction, size)]
+            for _ in range(SAMPLES)
+        )
+        return sum(map(self._refutes, samples)) / SAMPLES
+
+    def _refutes(self, literals: list[int]) -> bool:
+        self._limits.check_time()
+        return not self._solver.propagate(literals)[0]
+
+
+@contextmanager
+def propagator(rows: list[int], model: Model, limits: Limits) -> Iterator[Propagator]:
+    """`rows` holds the model's clauses, each closed by 0. Needs PySAT."""
+    from pysat.solvers import Glucose4
+
+    with Glucose4(bootstrap_with=split_rows(rows)) as solver:
+        yield Propagator(solver, model, limits)
