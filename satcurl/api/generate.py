@@ -5,9 +5,8 @@ from typing import Any
 
 from satcurl.api.common import PathLike, api_function, as_list, as_path, whole_number
 from satcurl.errors import UsageError
-from satcurl.lab.families.generating import generate_boards
+from satcurl.lab.families.generator import generate_boards
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.writing import write_boards
 
 
 @api_function
@@ -50,7 +49,4 @@ def generate(
     options |= {"sizes": as_list(size), "densities": as_list(density)}
     options["seed"] = whole_number(seed, "seed")
     target = None if output is None else as_path(output, "output")
-    boards = generate_boards(family, options, suite, watch)
-    if target:
-        write_boards(boards, target)
-    return boards
+    return generate_boards(family, options, suite, target, watch)

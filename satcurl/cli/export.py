@@ -21,7 +21,9 @@ EXAMPLES = [
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_one_board(parser)
     parser.add_argument("--all", action="store_true", help="every board, into the folder OUT")
-    options.add_output(parser, "OUT", "a file (.gz compresses), - to pipe, or pddl's folder")
+    options.add_output(
+        parser, "OUT", "a file (.gz, .bz2 and .xz compress), - to pipe, or pddl's folder"
+    )
     parser.add_argument("--format", choices=FORMATS, default="dimacs", help="(dimacs)")
     parser.add_argument(
         "--max-size",

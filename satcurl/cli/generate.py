@@ -55,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_options(parser, ["seed"])
     for flag, side in (("--min-optimum", "at least"), ("--max-optimum", "at most")):
         parser.add_argument(
-            flag, type=number(1), metavar="N", help=f"keep solvable boards of {side} N throws"
+            flag, type=number(1), metavar="N", help=f"only solvable boards of {side} N throws"
         )
     parser.add_argument(
         "--room",
@@ -82,7 +82,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--suite", choices=SUITES, help="a fixed benchmark suite: all of it, or the given family"
     )
-    parser.add_argument("-o", "--output", default="-", metavar="OUT", help="(standard output)")
+    parser.add_argument(
+        "-o",
+        "--output",
+        default="-",
+        metavar="OUT",
+        help="a file; .gz, .bz2 and .xz compress (standard output)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:

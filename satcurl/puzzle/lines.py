@@ -31,7 +31,7 @@ class Line(NamedTuple):
     number: int
     tokens: Sequence[str] = ()
     title: str = ""
-    # Empty spreadsheet cells before the first token; between tokens they are kept as "".
+    # Empty spreadsheet cells before the first token; one between tokens is the token "".
     indent: int = 0
     delimiter: str | None = None  # between the cells, unless it is spaces or nothing
 
@@ -46,7 +46,7 @@ class Line(NamedTuple):
 
 
 def name_line(number: int, name: str) -> str:
-    """The line that names a board after the closing `0 0`. JSON keeps what reading would alter."""
+    """The line that names a board after the closing `0 0`, in JSON if reading would alter it."""
     if name and name.isprintable() and name[-1] not in _AROUND_A_TITLE + '"':
         return f"Name of board {number}: {name}"
     import json

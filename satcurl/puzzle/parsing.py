@@ -1,6 +1,7 @@
 """From text to rows of cells, in every form that docs/formats.md lists."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from satcurl.errors import InputError
@@ -17,6 +18,7 @@ from satcurl.puzzle.lines import (
 TERMINATOR = (0, 0)
 
 _DIGITS, _DRAWN = b"0123", b".#SGsg"
+_CELL_KINDS = "cells are 0 or . (ice), 1 or # (brick), 2 or S (start), 3 or G (goal)"
 _VALUES = bytes.maketrans(_DIGITS + _DRAWN, bytes([0, 1, 2, 3, 0, 1, 2, 3, 2, 3]))
 
 
@@ -38,6 +40,7 @@ class _Reader:
         self._unread: list[Line] = []
         self._source = source
         self._titles: list[Line] = []  # since the last board
+        self._last_grid: _Grid | None = None
 
     def boards(self) -> list[ParsedBoard]:
         count = self._board_count()
@@ -65,7 +68,7 @@ class _Reader:
         return self._unread.pop() if self._unread else next(self._lines, None)
 
     def _next_cells(self) -> Line | None:
-        """Skip to the next line of cells, keeping the titles on the way."""
+        """Skip to the next line of cells, collecting the titles on the way."""
         while (line := self._next()) is not None and not line.tokens:
             if line.title:
                 self._titles.append(line)
@@ -86,7 +89,7 @@ class _Reader:
                 if line.tokens:
                     break
         is_count = len(ahead) > 1 and bool(ahead[-1].size() or self._reflow(ahead[-1]))
-        self._unread += reversed(ahead[is_count:])
+        self._unread += reversed(ahead[1:] if is_count else ahead)
         return first if is_count else None
 
     def _sized_board(self, header: Line, width: int, height: int) -> ParsedBoard:
@@ -137,7 +140,29 @@ class _Reader:
                 raise self._error(
                     line, f"this row has {cells} cells, but line {first.number} has {width}"
                 )
+        if not grid.has_start_and_goal():
+            self._refuse_title_inside(grid)
         return self._finish(grid, first)
+
+    def _refuse_title_inside(self, grid: "_Grid") -> None:
+        """Blame a title for what this grid lacks, if it seems to have cut one board in two."""
+        if not (self._titles and self._last_grid and self._last_grid.continues_in(grid)):
+            self._titles = []
+            if not grid.continues_in(self._next_rows()):
+                return
+        if self._titles:
+            title = self._titles[0]
+            cause = f"{title.title[:20]!r} stands inside a board, but is not a row"
+            raise self._error(title, f"{cause}; {_CELL_KINDS}")
+
+    def _next_rows(self) -> "_Grid":
+        """The next run of rows, as far as they are sound."""
+        grid, line = _Grid(self), self._next_cells()
+        with suppress(InputError):
+            while line and line.tokens:
+                grid.add(line)
+                line = self._next()
+        return grid
 
     def _finish(self, grid: "_Grid", first: Line) -> ParsedBoard:
         try:
@@ -145,7 +170,7 @@ class _Reader:
         except InputError as error:
             raise self._error(grid.repeat or first, str(error)) from None
         names = [line.title for line in self._titles if any(map(str.isalnum, line.title))]
-        self._titles = []
+        self._titles, self._last_grid = [], grid
         return ParsedBoard(grid.rows, names[-1] if names else None)
 
     def _reflow(self, line: Line) -> list[Line]:
@@ -218,6 +243,12 @@ class _Grid:
     def has_start_and_goal(self) -> bool:
         return self._starts > 0 and self._goals > 0
 
+    def continues_in(self, other: "_Grid") -> bool:
+        """Whether the other grid's rows could be further rows of this board."""
+        same_width = bool(other.rows) and len(other.rows[0]) == len(self.rows[0])
+        starts, goals = self._starts + other._starts, self._goals + other._goals
+        return same_width and starts <= 1 and goals <= 1
+
     def add(self, line: Line) -> int:
         text = "".join(line.tokens).encode(errors="replace")
         if self._first is None:
@@ -255,7 +286,4 @@ class _Grid:
             return f"cell {column} of this row is empty; ice is {allowed[0]}"
         if cell in list((_DIGITS + _DRAWN).decode()):
             return f"cell {column} is {cell!r}, which mixes digits with a drawing; use 0123 or .#SG"
-        return (
-            f"unknown cell {cell[:20]!r} in column {column}; "
-            "cells are 0 or . (ice), 1 or # (brick), 2 or S (start), 3 or G (goal)"
-        )
+        return f"unknown cell {cell[:20]!r} in column {column}; {_CELL_KINDS}"

@@ -4,17 +4,36 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from satcurl.errors import UsageError
+from satcurl.puzzle import reading
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.lines import name_line
 from satcurl.runtime.files import write_atomically
+from satcurl.runtime.limits import MIB
 
+BYTES_PER_CELL = 2  # its digit, and a space or the end of the line
 _TO_DIGITS = bytes.maketrans(bytes(range(4)), b"0123")
 
 
 def write_boards(boards: Sequence[Board], path: Path) -> None:
     if not boards:
         raise UsageError("there is no board to write")
-    write_atomically(path, contest_text(boards, names=True))
+    check_cells_fit(sum(board.width * board.height for board in boards))
+    data = contest_text(boards, names=True).encode()
+    _check_bytes_fit(len(data))
+    write_atomically(path, data)
+
+
+def check_cells_fit(cells: int) -> None:
+    """Refuse at once so many cells that their file would be too large to read."""
+    _check_bytes_fit(BYTES_PER_CELL * cells)
+
+
+def _check_bytes_fit(size: int) -> None:
+    if size > reading.MAX_FILE_MIB * MIB:
+        raise UsageError(
+            f"these boards take more than {reading.MAX_FILE_MIB} MiB as text, the most that "
+            "satcurl reads from one file; write fewer boards to each file"
+        )
 
 
 def contest_text(boards: Sequence[Board], names: bool = False) -> str:

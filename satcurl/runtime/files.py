@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
 from satcurl.errors import InputError, UsageError
 from satcurl.runtime.scratch import temporary
@@ -100,7 +101,7 @@ def is_stream(path: StrPath) -> bool:
 def write_atomically(path: StrPath, content: Content) -> None:
     """A failure or a signal leaves an earlier file of that name as it was.
 
-    `-` is standard output, and a name that ends in `.gz` is compressed.
+    `-` is standard output, and a name that ends in `.gz`, `.bz2` or `.xz` is compressed.
     """
     write_together([(path, content)])
 
@@ -140,7 +141,11 @@ def naming_errors(path: StrPath) -> Iterator[None]:
 def _blocks(path: StrPath, content: Content) -> Iterator[bytes]:
     parts = [content] if isinstance(content, str | bytes) else content
     blocks = (part.encode() if isinstance(part, str) else part for part in parts)
-    return _gzipped(blocks) if str(path).endswith(".gz") else blocks
+    if compressor := _compressor(Path(path).suffix.lower()):
+        yield from map(compressor.compress, blocks)
+        yield compressor.flush()
+    else:
+        yield from blocks
 
 
 def _write_draft(draft: Path, target: Path, blocks: Iterable[bytes]) -> None:
@@ -165,13 +170,21 @@ def _print(blocks: Iterable[bytes]) -> None:
     sys.stdout.flush()
 
 
-def _gzipped(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    import zlib
+def _compressor(suffix: str) -> Any:
+    """None if the suffix asks for no compression. The levels are low, as formulas are large."""
+    if suffix == ".gz":
+        import zlib
 
-    # A quick level, as formulas are large, and gzip's header with no date in it.
-    packer = zlib.compressobj(3, wbits=16 + zlib.MAX_WBITS)
-    yield from map(packer.compress, blocks)
-    yield packer.flush()
+        return zlib.compressobj(3, wbits=16 + zlib.MAX_WBITS)  # gzip's header, with no date in it
+    if suffix == ".bz2":
+        import bz2
+
+        return bz2.BZ2Compressor(1)
+    if suffix == ".xz":
+        import lzma
+
+        return lzma.LZMACompressor(preset=1)
+    return None
 
 
 def _identity(file: StrPath | int) -> tuple[int, int] | None:

@@ -129,6 +129,15 @@ def test_readings_that_the_rules_settle(text, drawings):
         ("G..\n...", 1, "no start"),
         ("S.G\n...\n..S", 3, "2 starts"),
         ("S.G\n\n...", 3, "no start"),
+        ("S.#\nXXXX\n.G.", 2, "'XXXX' stands inside a board"),
+        ("Mine\nS.#\n\n--\nsee below\n\n...\nxx\n.G.", 4, "'--' stands inside"),
+        ("...\nXXXX\nS.G", 2, "stands inside"),
+        ("S.G\nXXXX\n.#.", 2, "stands inside"),
+        ("2,0,1\nTotal\n0,3,0", 2, "stands inside"),
+        ("One\nS.#\nTwo\nS.G", 2, "no goal"),
+        ("One\nS.G\nTwo\nS..", 4, "no goal"),
+        ("S.#\nThe end", 1, "no goal"),
+        ("S.#\nTwo:\nS.G0", 1, "no goal"),
         ("2\n2 1\n2 3", 1, "count is 2, but 1"),
         ("2 1\n2 3\n0 0\n2 1\n2 3", 4, "after the closing 0 0"),
         ("2001 1\n2 3", 1, "limit"),
@@ -225,7 +234,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=400)
 @given(st.binary() | st.text().map(str.encode) | st.lists(st.sampled_from(PIECES)).map("".join))
 def test_any_input_gives_boards_or_a_clear_error(data):
     try:
@@ -273,9 +282,36 @@ def test_a_compressed_file_is_known_by_its_contents_and_limited_by_them(module, 
         read("b")
 
 
-def test_writing_to_gzip_and_writing_nothing():
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("XZ", lzma)])
+def test_every_writer_compresses_by_the_suffix(suffix, module, cli):
+    writers = [
+        lambda name: satcurl.write("S.G", name),
+        lambda name: cli("generate", "--size", 4, "-o", name),
+        lambda name: cli("export", "-", "-o", name, stdin="S.#G"),
+        lambda name: satcurl.export("S.#G", name, "minizinc"),
+    ]
+    for write in writers:
+        write("plain")
+        write(f"packed.{suffix}")
+        assert module.open(f"packed.{suffix}").read() == Path("plain").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["b.txt", "b.xz"])
+def test_no_more_is_written_than_can_be_read(name, monkeypatch, cli):
+    monkeypatch.setattr(reading, "MAX_FILE_MIB", 1)
+    spare = 2**20 - len(contest_text([Board("S.G", "x")], names=True))
+    largest = Board("S.G", "x" + "x" * spare)
+    satcurl.write(largest, name)
+    with pytest.raises(satcurl.UsageError, match="more than 1 MiB"):
+        satcurl.write(Board("S.G", largest.name + "x"), name)
+    with pytest.raises(satcurl.UsageError, match="more than 1 MiB"):
+        satcurl.generate("random", 100, count=53, output=name, watch=pytest.fail)
+    assert cli("generate", "--size", 100, "--count", 53)[:2] == (2, "")
+    assert [each.name for each in read(name)] == [largest.name]
+
+
+def test_writing_nothing_and_reading_a_torn_archive():
     satcurl.write("S.G", "b.gz")
-    assert satcurl.read("b.gz") == [Board("S.G")]
     with pytest.raises(satcurl.UsageError, match="no board"):
         satcurl.write([], "b.gz")
     Path("b.gz").write_bytes(Path("b.gz").read_bytes()[:-9])

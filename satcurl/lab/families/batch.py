@@ -101,8 +101,7 @@ class Batch:
             raise UsageError("unsolvable boards have no optimum to filter by")
         if self.max_optimum is not None and self.max_optimum < (self.min_optimum or 1):
             raise UsageError("the largest optimum must be at least 1, and at least the smallest")
-        cells = sum(self._recipe(*point, index=0).cells for point in self._points())
-        if self._count() * cells > MAX_CELLS:
+        if self.cells() > MAX_CELLS:
             raise UsageError(f"the batch is too large; the limit is {MAX_CELLS:,} cells in all")
 
     def __len__(self) -> int:
@@ -116,6 +115,10 @@ class Batch:
             recipe = self._recipe(size, density, index)
             name = f"{self.family} {recipe.parameters} seed={self.seed} index={index}"
             yield self._make(recipe, name)
+
+    def cells(self) -> int:
+        """The cells of all the boards. For `gates` it may be too high."""
+        return self._count() * sum(self._recipe(*point, index=0).cells for point in self._points())
 
     def given_options(self) -> list[str]:
         return [
