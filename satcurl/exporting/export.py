@@ -95,7 +95,7 @@ class Exporter:
         digits, suffix = len(str(len(boards))), FORMATS[self.format].suffix
         outputs = [folder / f"{number:0{digits}}{suffix}" for number in range(1, len(boards) + 1)]
         for output in outputs:
-            self._files(output)  # a refusal comes before the first file
+            self._files(output)  # so that a refusal comes before any file is written
         files = []
         for number, (board, output) in enumerate(zip(boards, outputs), 1):
             try:
@@ -144,7 +144,7 @@ class Exporter:
             f"pass a --max-throws nearer to {bound}, the lower bound "
             "(`satcurl solve --max-throws none` gives the optimum)"
         )
-        # These trials together cost a small part of the export itself.
+        # Forecast from models of a few spare throws, which together cost a small part of the export.
         spare = 1
         while spare * 16 <= horizon - bound:
             forecast = self._forecast(pruning.unroll(1, bound + spare), horizon, limits)

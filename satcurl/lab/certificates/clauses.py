@@ -24,16 +24,6 @@ def shifted(clauses: Clauses, offset: int) -> Clauses:
     return clauses + offset * signs
 
 
-def subset(clauses: Clauses, keep: NDArray[np.bool_]) -> Clauses:
-    """The clauses whose flag is set."""
-    return clauses[np.repeat(keep, lengths_of(clauses))]
-
-
-def lengths_of(clauses: Clauses) -> NDArray[np.int64]:
-    """Each counts the closing 0."""
-    return np.diff(np.flatnonzero(clauses == 0), prepend=-1)
-
-
 def variables(clauses: Clauses) -> int:
     return int(np.abs(clauses).max(initial=0))
 

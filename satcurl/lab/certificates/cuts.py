@@ -10,7 +10,8 @@ from collections.abc import Iterator
 
 from satcurl.lab.certificates.legs_v3 import Layer, Rink
 
-# Between rooms each round takes about the same work. On an open board it keeps growing.
+# The work that one round of `_spread` may take, on average. On a board of rooms all rounds take
+# about the same. On an open board they grow, and there are no cuts to find.
 THROWS_PER_ROUND = 4000
 Throw = tuple[int, int]  # its stop, and the bricks that it crosses or hits
 
@@ -32,7 +33,7 @@ def choose_cuts(rink: Rink) -> list[int]:
                     changed.add(cell)
     del future[rink.goal]
     fresh = {cell for cell in future if not future[cell] & masks[cell][0] & ~masks[cell][1]}
-    # After a cut, a cell with one way in adds nothing.
+    # A cut is of no use if the only throw into it comes from another candidate.
     cuts = [cell for cell in fresh if len(into[cell]) > 1 or {c for c, _ in into[cell]} - fresh]
     return sorted(cuts, key=lambda cell: (masks[cell][0].bit_count(), cell))
 

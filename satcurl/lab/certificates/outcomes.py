@@ -37,11 +37,12 @@ class CheckedCertificate(NamedTuple):
     def __str__(self) -> str:
         if self.status != "verified":
             return f"{self.path.stem}: {self.status.upper()}: {self.remark}"
-        return f"{self.path.stem}: verified: {self.claim}" + f"; {self.remark}" * bool(self.remark)
+        text = f"{self.path.stem}: verified: {self.claim}"
+        return f"{text}; {self.remark}" if self.remark else text
 
 
 def _certificates(count: int) -> str:
-    return f"{count:,} certificate{'s' * (count != 1)}"
+    return f"{count:,} certificate{'' if count == 1 else 's'}"
 
 
 class _Printable:
@@ -54,7 +55,7 @@ class _Printable:
 
 @dataclass(frozen=True, repr=False)
 class Certificates(_Printable):
-    """The outcome of `prove`. It is true if every board has its certificate, and no alarm rang.
+    """The outcome of `prove`. It is true if every board has a certificate, and `alarms` is empty.
 
     `alarms` names the wrong and the disputed answers of a results folder.
     """

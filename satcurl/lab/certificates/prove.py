@@ -15,7 +15,7 @@ from satcurl.lab.certificates.certificate import Claim
 from satcurl.lab.certificates.clauses import dimacs
 from satcurl.lab.certificates.outcomes import Proved
 from satcurl.lab.certificates.proof_checker import check_proof
-from satcurl.lab.certificates.refuting import refute
+from satcurl.lab.certificates.prover import refute
 from satcurl.lab.certificates.verify import check_plan
 from satcurl.puzzle.board import Board
 from satcurl.runtime.children import call
@@ -55,7 +55,7 @@ def _prove_one(solver: Solver, folder: Path, task: ToProve) -> Proved:
     config = solver.config
     limits = Limits(config.time_limit, config.memory_limit, ADVICE)
     if task.stored:
-        with suppress(CheckFailed):  # a wrong answer, which the true one's certificate will show
+        with suppress(CheckFailed):  # the stored answer is wrong, so the board is solved anew
             return _certify(task.number, task.stored, folder, limits)
     if task.max_throws != config.max_throws:
         solver = Solver(replace(config, max_throws=task.max_throws))
@@ -67,7 +67,7 @@ def _prove_one(solver: Solver, folder: Path, task: ToProve) -> Proved:
 
 def _certify(number: int, claim: Claim, folder: Path, limits: Limits) -> Proved:
     check_plan(claim)
-    # The hash and the horizon keep certificates of other boards or limits from being replaced.
+    # With the hash and the horizon in its name, it replaces no other board's or limit's files.
     stem = f"{number:04}-{claim.board.digest()[:8]}-h{claim.horizon()}"
     # The files appear together, and only once all are whole.
     with temporary(folder / f".satcurl-{os.urandom(8).hex()}") as drafts:

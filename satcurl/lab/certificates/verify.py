@@ -83,10 +83,9 @@ def _check_files(claim: Claim, path: Path, limits: Limits) -> bool:
         proof = path.with_suffix(".drat").read_bytes()
     except OSError as error:
         raise CheckFailed(f"the proof cannot be read: {error.strerror}") from None
-    check_proof(formula.trimmed, proof)
+    check_proof(formula, proof)
     try:
-        return path.with_suffix(".cnf").read_bytes().replace(b"\r", b"") != b"".join(
-            dimacs(formula.whole)
-        )
+        stored = path.with_suffix(".cnf").read_bytes()
     except OSError as error:
         return not isinstance(error, FileNotFoundError)
+    return stored.replace(b"\r", b"") != b"".join(dimacs(formula))

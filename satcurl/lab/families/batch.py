@@ -25,7 +25,7 @@ from satcurl.solving.solver import Solver
 DEFAULT_COUNT, DEFAULT_ROOM = 10, 7
 MAX_CELLS = 100_000_000
 MAX_CLIMBED_SIDE = 24
-# From here up a climb cannot afford to search a long game, and would settle for a short one.
+# With this many cells a long game takes too long to search, so hill climbing finds only short ones.
 KNOTTY_TOO_LARGE = 16 * 16
 SMALLEST_ROOM, LARGEST_ROOM = 3, 16
 _SIZE = re.compile(r"(\d{1,9})(?:x(\d{1,9}))?", re.IGNORECASE)
@@ -36,7 +36,7 @@ class Family(NamedTuple):
     size: int
     density: float | None
     attempts: int
-    options: Sequence[str] = ("densities",)  # of those that not every family takes
+    options: Sequence[str] = ("densities",)  # those that it takes, apart from the common ones
     unit: str = ""  # what its size counts, unless that is a side
 
 
@@ -236,7 +236,7 @@ def _grid(family: str, width: int, height: int, density: float) -> _Recipe:
 def _network(family: str, layers: int, room: int) -> _Recipe:
     if not SMALLEST_ROOM <= room <= LARGEST_ROOM:
         raise UsageError(f"a room's side is from {SMALLEST_ROOM} to {LARGEST_ROOM}, not {room}")
-    # No more are needed to tell that the board is too large.
+    # MAX_SIDE layers are already too many, so a larger network need not be built to refuse it.
     network = _NETWORKS[family](min(layers, MAX_SIDE))
     return _within_limit(
         f"size={layers} room={room}",

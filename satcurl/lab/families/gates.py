@@ -103,7 +103,7 @@ def _rows(cnf: ClauseList, weighted: bool) -> Rows:
 
 def _clearing_cost(rows: Rows, literal: int) -> int:
     """A throw per brick, and one more to get down to a negative literal's row."""
-    return len(rows[literal]) + (literal < 0)
+    return len(rows[literal]) + (1 if literal < 0 else 0)
 
 
 def _layout(rows: Rows, clauses: int) -> Layout:

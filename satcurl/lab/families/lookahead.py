@@ -8,8 +8,9 @@ from satcurl.puzzle.board import BRICK, GOAL, ICE, Board
 
 Throws = set[tuple[int, int]]  # the cell that each starts from, and the cell that it stops on
 Masks = tuple[int, int]  # the bricks that may be gone, and those that must be, a bit per cell
-# Beyond this many throws, one pass serves half as many again.
-SHORT_GAME = 10
+# Up to this many throws, each length gets a pass of its own. Beyond it, one pass covers all lengths
+# up to 1.5 times the first.
+ONE_PASS_PER_LENGTH = 10
 
 
 def looks_winnable(board: Board) -> bool:
@@ -22,7 +23,7 @@ def looks_winnable(board: Board) -> bool:
         if length > breakable[max(length, horizon) - 1] + 1:
             break
         if length > horizon:
-            horizon = length if length <= SHORT_GAME else min(limit, length + length // 2)
+            horizon = length if length <= ONE_PASS_PER_LENGTH else min(limit, length + length // 2)
             wins = _winning_lengths(board, steps[:horizon])
         if length in wins:
             return True

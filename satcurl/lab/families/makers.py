@@ -76,7 +76,7 @@ def unsolvable(rng: Random, width: int, height: int, density: float) -> Board | 
     found = []
 
     def score(board: Board) -> int:
-        # Long games lie next to such boards, which random ones almost never are.
+        # Random boards are almost never of this kind, but boards near a long game often are.
         throws = shortest_win(board, STATE_BUDGET)
         if throws is None and looks_winnable(board):
             found.append(board)

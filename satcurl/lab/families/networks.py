@@ -22,9 +22,8 @@ from satcurl.puzzle.board import BRICK, GOAL, START
 CHOICE_EVERY = 3  # stages of a relay
 LANE_WIDTH = 2  # the lane, and the column of the bricks that stop a stone on it
 
-RoomLayer = list[
-    tuple[int, int]
-]  # for each room, the lane that it starts from and the one it leads to
+# For each room, the lane that it starts from and the one that it leads to.
+RoomLayer = list[tuple[int, int]]
 
 
 def relay(stages: int) -> list[RoomLayer]:

@@ -11,9 +11,8 @@ import satcurl
 from satcurl.errors import Stopped
 from satcurl.lab.certificates import formulas, proof_checker, prospects
 from satcurl.lab.certificates.certificate import Claim
-from satcurl.lab.certificates.clauses import as_lists, flatten, subset
-from satcurl.lab.certificates.needed_clauses import needed
-from satcurl.lab.certificates.refuting import refute
+from satcurl.lab.certificates.clauses import as_lists, flatten
+from satcurl.lab.certificates.prover import refute
 from satcurl.lab.families.makers import deep
 from satcurl.lab.results.folder import read_results
 from satcurl.puzzle.oracle import fewest_throws
@@ -65,8 +64,8 @@ def test_a_reference_formula_is_satisfiable_exactly_when_a_plan_exists(version):
     for each in [*random_boards(120, seed=7, largest=6), KNOTTY]:
         best = fewest_throws(each, None)
         for horizon in (best - 1, best, best + 2) if best else (None,):
-            for clauses in formulas.reference(Claim(each, horizon, None, version), Limits()):
-                assert satisfiable(clauses) == bool(best and best <= horizon), str(each)
+            clauses = formulas.reference(Claim(each, horizon, None, version), Limits())
+            assert satisfiable(clauses) == bool(best and best <= horizon), str(each)
 
 
 def test_no_random_proof_refutes_a_satisfiable_formula(engine):
@@ -112,16 +111,6 @@ def test_a_rat_step_or_a_torn_clause_spoils_a_good_proof(engine):
 def test_a_failed_certificate_does_not_cover_a_required_board():
     satcurl.prove(EXAMPLE, "c").boards[0].path.with_suffix(".drat").unlink()
     assert satcurl.verify("c", EXAMPLE).missing == [1]
-
-
-def test_trimming_keeps_what_a_refutation_needs():
-    rng = Random(1)
-    for _ in range(300):
-        clauses = [random_clause(rng, 8, 3) for _ in range(rng.randint(3, 16))]
-        whole = flatten(clauses)
-        trimmed = subset(whole, needed([flatten(clauses[:2]), flatten(clauses[2:])]))
-        assert all(clause in clauses for clause in as_lists(trimmed))
-        assert satisfiable(trimmed) == satisfiable(whole)
 
 
 @pytest.mark.parametrize("limit", [10, "none", 0])

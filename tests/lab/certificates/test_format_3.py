@@ -21,7 +21,7 @@ from satcurl.lab.certificates import formulas, legs_v3, reference_v3
 from satcurl.lab.certificates.certificate import Claim, read_claim
 from satcurl.lab.certificates.clauses import as_lists
 from satcurl.lab.certificates.proof_checker import check_proof
-from satcurl.lab.certificates.refuting import refute
+from satcurl.lab.certificates.prover import refute
 from satcurl.lab.families.makers import deep
 from satcurl.puzzle.replay import replay
 from satcurl.runtime.limits import Limits
@@ -73,7 +73,7 @@ def satisfiable(clauses):
 
 
 def formula_of(claim):
-    return as_lists(formulas.reference(claim, Limits()).whole)
+    return as_lists(formulas.reference(claim, Limits()))
 
 
 def first_early_leg(rink, floors, cells):
@@ -161,7 +161,7 @@ def test_no_change_of_the_cuts_makes_a_false_claim_provable():
     for false in forgeries(true):
         ends = [(*false.board.position(cell), 99) for cell in (false.board.start, false.board.goal)]
         for cuts in (*changed_cuts(true.cuts), (*ends, *true.cuts)):
-            formula = formulas.reference(replace(false, cuts=cuts), Limits()).whole
+            formula = formulas.reference(replace(false, cuts=cuts), Limits())
             assert satisfiable(as_lists(formula)), (str(false), cuts)
             with pytest.raises(satcurl.CheckFailed):
                 check_proof(formula, proof)
@@ -237,7 +237,7 @@ def digests():
         claims.append(Claim(each, horizon, None, cuts=random_cuts(rng, each, horizon, plans[0])))
     claims += [Claim(each, None, None) for each, _, _ in games()[2:6]]
     for claim in [*claims, Claim(KNOTTY, 19, None)]:
-        formula = formulas.reference(claim, CountedLimits()).whole
+        formula = formulas.reference(claim, CountedLimits())
         yield hashlib.sha256(str(formula.tolist()).encode()).hexdigest()
 
 

@@ -31,9 +31,10 @@ def refute(claim: Claim, limits: Limits) -> tuple[Claim, Clauses, bytes]:
 class _Prover:
     def __init__(self, claim: Claim, limits: Limits) -> None:
         self._claim, self._limits = claim, limits
-        self._lemmas: dict[bytes, Clauses] = {}  # by part, as rooms and rounds repeat
+        self._lemmas: dict[bytes, Clauses] = {}  # by the leg's clauses, which often recur
         rink = Rink(claim.rows())
-        # A shortest plan reaches its own cuts as early as can be. The others start too high.
+        # A shortest plan reaches each of its cuts as early as possible, which gives their floors.
+        # The other floors start too high, and `settle` lowers them.
         stops = [move.stop for move in replay(claim.board, claim.plan or "").moves]
         known = {rink.cell(*claim.board.position(stop)): t for t, stop in enumerate(stops, 1)}
         self.floors = {cut: known.get(cut, claim.horizon() + 1) for cut in choose_cuts(rink)}
@@ -55,7 +56,7 @@ class _Prover:
             self.floors[end] = leg.floor + throws
 
     def _solve(self, clauses: Clauses) -> set[int]:
-        """The literals of an early leg. If there is none, the proof of that is kept."""
+        """The literals of an early leg. If there is none, it stores the proof of that."""
         # Glucose's proofs of these formulas are shorter than CaDiCaL's, and quicker to check.
         with solvers.Glucose42([*as_lists(clauses), [1]], with_proof=True) as glucose:
             # Trying throws finds conflicts sooner.
