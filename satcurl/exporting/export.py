@@ -144,7 +144,7 @@ class Exporter:
             f"pass a --max-throws nearer to {bound}, the lower bound "
             "(`satcurl solve --max-throws none` gives the optimum)"
         )
-        # Forecast from models of a few spare throws, which together cost a small part of the export.
+        # Forecast from models of a few spare throws, which cost little beside the export.
         spare = 1
         while spare * 16 <= horizon - bound:
             forecast = self._forecast(pruning.unroll(1, bound + spare), horizon, limits)

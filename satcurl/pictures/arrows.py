@@ -1,12 +1,9 @@
 """A plan as numbered arrows: one still picture, or the frames of an animation."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from satcurl.pictures.figure import Figure
+from satcurl.pictures.figure import DrawnBoard, DrawnMove, Figure
 from satcurl.pictures.scene import Animation, Frame, Point, Scene, Shape, disc, polygon, stroke
 from satcurl.pictures.sheet import (
     ICE_FILL,
@@ -20,10 +17,6 @@ from satcurl.pictures.sheet import (
     View,
     badge,
 )
-
-if TYPE_CHECKING:
-    from satcurl.puzzle.board import Board
-    from satcurl.puzzle.replay import Move
 
 # Dark enough for white numbers, and distinct from one throw to the next.
 COLOURS = ("#0b63b6", "#d1600a", "#7b3fb0", "#0a8085", "#b3266f", "#6b6b00")
@@ -71,7 +64,7 @@ def plan_animation(figure: Figure) -> Animation:
     return Animation(sheet.scene(_ground(view, figure) + view.start_and_goal()), frames)
 
 
-def _short_trails(view: View, moves: Sequence[Move]) -> Iterator[Trail]:
+def _short_trails(view: View, moves: Sequence[DrawnMove]) -> Iterator[Trail]:
     """Only the last few throws show, and the bricks of earlier ones are ice."""
     for done in range(1, len(moves) + 1):
         first = max(0, done - TRAIL)
@@ -79,7 +72,7 @@ def _short_trails(view: View, moves: Sequence[Move]) -> Iterator[Trail]:
         yield [cleared], _throws(view, moves, range(first, done))
 
 
-def _whole_trails(view: View, moves: Sequence[Move]) -> Iterator[Trail]:
+def _whole_trails(view: View, moves: Sequence[DrawnMove]) -> Iterator[Trail]:
     """Every throw stays. The badges that a new arrow covers are drawn again."""
     board = view.board
     badges = {cell: view.landmark(cell) for cell in (board.start, board.goal)}
@@ -94,7 +87,7 @@ def _whole_trails(view: View, moves: Sequence[Move]) -> Iterator[Trail]:
         yield shapes, []
 
 
-def _sheet(figure: Figure, moves: Sequence[Move], views: int, pixels: int) -> Sheet:
+def _sheet(figure: Figure, moves: Sequence[DrawnMove], views: int, pixels: int) -> Sheet:
     text = [
         *figure.headline.splitlines(),
         *([f"Blue: {figure.stops_meaning}"] if figure.stops else []),
@@ -103,7 +96,7 @@ def _sheet(figure: Figure, moves: Sequence[Move], views: int, pixels: int) -> Sh
     return Sheet(figure.board, focus, views, text, pixels, views > 1, _key(moves, views))
 
 
-def _key(moves: Sequence[Move], views: int) -> list[KeyEntry]:
+def _key(moves: Sequence[DrawnMove], views: int) -> list[KeyEntry]:
     def throw(at: Point) -> list[Shape]:
         x, y = at
         return _arrow_to((x + 11, y), [(x - 8, y)], (1, 0), COLOURS[0], 2.5)
@@ -126,11 +119,11 @@ def _ground(view: View, figure: Figure) -> list[Shape]:
     return [*view.floor(), *dots]
 
 
-def _broken(moves: Sequence[Move]) -> list[int]:
+def _broken(moves: Sequence[DrawnMove]) -> list[int]:
     return [move.brick for move in moves if move.brick is not None]
 
 
-def _throws(view: View, moves: Sequence[Move], numbers: range) -> list[Shape]:
+def _throws(view: View, moves: Sequence[DrawnMove], numbers: range) -> list[Shape]:
     """Arrows side by side in lanes, each with its number on the brick that it breaks."""
     shown = moves[numbers.start : numbers.stop]
     lines: list[Shape] = [view.squares([brick], RUBBLE_FILL) for brick in _broken(shown)]
@@ -146,8 +139,8 @@ def _stone(view: View, centre: Point) -> list[Shape]:
     return [disc(centre, radius + 1.5, WHITE), disc(centre, radius, INK)]
 
 
-def _panels(board: Board, moves: Sequence[Move]) -> list[range]:
-    """Runs of throws. A long game that doubles back on a small board gets a panel for each."""
+def _panels(board: DrawnBoard, moves: Sequence[DrawnMove]) -> list[range]:
+    """The throws of each panel. Only a long game that doubles back on a small board has several."""
     count = len(moves)
     if max(board.width, board.height) > SMALL_SIDE or count <= 10 or not any(_lanes(board, moves)):
         return [range(count)]
@@ -155,17 +148,17 @@ def _panels(board: Board, moves: Sequence[Move]) -> list[range]:
     return [range(n * count // panels, (n + 1) * count // panels) for n in range(panels)]
 
 
-def _lanes(board: Board, moves: Sequence[Move]) -> list[int]:
+def _lanes(board: DrawnBoard, moves: Sequence[DrawnMove]) -> list[int]:
     """For each throw, the first lane that no earlier one uses on any of its stretches."""
     # For each row and column, its lanes; for each lane, a bit per stretch between two cells.
     lines: dict[tuple[bool, int], list[int]] = {}
     lanes = []
     for move in moves:
-        level = move.horizontal
-        origin, stop = board.position(move.origin), board.position(move.stop)
-        low, high = sorted((origin[level] + 1, stop[level] + 1))
+        (row, column), (to_row, to_column) = board.position(move.origin), board.position(move.stop)
+        line, ends = (row, (column, to_column)) if move.horizontal else (column, (row, to_row))
+        low, high = min(ends) + 1, max(ends) + 1
         stretches = (1 << high) - (1 << low)
-        taken = lines.setdefault((level, origin[not level]), [0])
+        taken = lines.setdefault((move.horizontal, line), [0])
         lanes.append(next(lane for lane, used in enumerate(taken) if not used & stretches))
         taken[lanes[-1]] |= stretches
         if taken[-1]:
@@ -173,14 +166,14 @@ def _lanes(board: Board, moves: Sequence[Move]) -> list[int]:
     return lanes
 
 
-def _shifts(view: View, moves: Sequence[Move]) -> list[float]:
+def _shifts(view: View, moves: Sequence[DrawnMove]) -> list[float]:
     """Lanes lie at 0, +1, -1, +2, ... spacings from the middle of the cells."""
     lanes = _lanes(view.board, moves)
     spacing = view.size * min(0.3, 0.8 / (1 + max(lanes, default=0)))
     return [(lane + 1) // 2 * (1 if lane % 2 else -1) * spacing for lane in lanes]
 
 
-def _arrow(view: View, move: Move, number: int, shift: float) -> list[Shape]:
+def _arrow(view: View, move: DrawnMove, number: int, shift: float) -> list[Shape]:
     colour, width = _colour(number), max(min(3, view.size / 2 + 1), view.size * 0.07)
     dx, dy = heading = HEADINGS[move.direction]
     shift_x, shift_y = (0.0, shift) if move.horizontal else (shift, 0.0)
@@ -206,7 +199,7 @@ def _arrow_to(
     ]
 
 
-def _number(view: View, move: Move, number: int) -> list[Shape]:
+def _number(view: View, move: DrawnMove, number: int) -> list[Shape]:
     """Square like the brick, so that it is not taken for the stone."""
     if move.brick is None:
         return []

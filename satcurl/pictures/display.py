@@ -13,7 +13,7 @@ class Drawable:
 
     def draw(self, path: str | os.PathLike[str]) -> None:
         """Save the picture as .svg, .pdf, .png or an animated .gif."""
-        from satcurl.pictures.drawing import save_figure
+        from satcurl.pictures.output import save_figure
 
         save_figure(self.figure(), path)
 

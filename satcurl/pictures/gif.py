@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from satcurl.errors import import_extra
-from satcurl.pictures.converting import PURPOSE, Image, to_pixels
+from satcurl.pictures.converter import PURPOSE, Image, to_pixels
 from satcurl.pictures.scene import Animation, Scene, Shape
 
 # Pillow's `save` takes whole frames and compares them, which costs the whole picture per frame.

@@ -1,24 +1,20 @@
 """Laying out one or more views of a board on a sheet, and the parts that every view has."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
 
+from satcurl.pictures.figure import DrawnBoard
 from satcurl.pictures.scene import Point, Scene, Shape, boxes, disc, label, tiles
 from satcurl.pictures.terminal import describe_window, printable, window
-
-if TYPE_CHECKING:
-    from satcurl.puzzle.board import Board
 
 ICE_FILL, GRID_FILL, BRICK_FILL, RUBBLE_FILL = "#f1f8fd", "#d5e4ef", "#93a1b0", "#eddfc4"
 STOP_FILL, WHITE = "#2f8be6", "#ffffff"
 INK, START_FILL, GOAL_FILL = "#1d2733", "#1b7f4b", "#c8322b"
 # Among small cells, bricks recede so that the path stands out.
 SMALL_CELL, PALE_BRICK_FILL = 24, "#c5ced7"
+SMALLEST_RULED_CELL = 10  # smaller cells have no lines between them
 PADDING, LINE_HEIGHT, TEXT_SIZE = 12, 20, 14
 LETTER_WIDTH, SYMBOL_WIDTH = 0.57 * TEXT_SIZE, 28
 NARROWEST_TEXT = 300
@@ -31,7 +27,9 @@ KeyEntry = tuple[Callable[[Point], list[Shape]], str]
 class View:
     """Some rows and columns of a board, placed at (x, y) with `size` pixels per cell."""
 
-    def __init__(self, board: Board, rows: range, columns: range, size: int, at: Point) -> None:
+    def __init__(
+        self, board: DrawnBoard, rows: range, columns: range, size: int, at: Point
+    ) -> None:
         self.board, self.size = board, size
         self.badge_radius = max(min(size * 0.42, 10), size * 0.2, 2.5)
         self._rows, self._columns, (self._x, self._y) = rows, columns, at
@@ -48,7 +46,7 @@ class View:
 
     def squares(self, cells: Iterable[int], fill: str, share: float = 1) -> Shape:
         """Fills that share of each cell, from the left."""
-        side = self.size - (self.size >= 10)
+        side = self.size - 1 if self.size >= SMALLEST_RULED_CELL else self.size
         corners = ((x - self.size / 2, y - self.size / 2) for x, y in map(self.centre, cells))
         return boxes([(x, y, share * side, side) for x, y in corners], fill)
 
@@ -62,7 +60,7 @@ class View:
             boxes([(x, y, width, height)], ICE_FILL),
             tiles(x, y, rows, size, BRICK_FILL if size >= SMALL_CELL else PALE_BRICK_FILL),
         ]
-        if size >= 10:
+        if size >= SMALLEST_RULED_CELL:
             upright = [(x + step - 1, y, 1.0, height) for step in range(size, width + 1, size)]
             level = [(x, y + step - 1, width, 1.0) for step in range(size, height + 1, size)]
             shapes.append(boxes([*upright, *level], GRID_FILL))
@@ -82,7 +80,7 @@ class Sheet:
 
     def __init__(
         self,
-        board: Board,
+        board: DrawnBoard,
         focus: Collection[int],
         count: int,
         text: list[str],
@@ -123,7 +121,7 @@ class Sheet:
         return Scene(self._width, self._height, self._heading + shapes)
 
     def _add_key(self, key: Sequence[KeyEntry], top: int) -> int:
-        """The entries run on like words. Returns the top of what follows."""
+        """Lays the entries out in lines, wrapped like text. Returns the y below the last line."""
         left: float = PADDING
         for symbol, meaning in key:
             width = SYMBOL_WIDTH + 0.8 * LETTER_WIDTH * len(meaning) + PADDING

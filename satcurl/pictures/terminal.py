@@ -1,19 +1,13 @@
 """A board and its plan as plain ASCII. Colour only repeats what the characters say."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
-from satcurl.pictures.figure import Figure
-
-if TYPE_CHECKING:
-    from satcurl.puzzle.board import Board
-    from satcurl.puzzle.replay import Move
+from satcurl.pictures.figure import DrawnBoard, DrawnMove, Figure
 
 ARROWS = "^>v<"
 LEGEND = "S start, G goal, # brick, - | + path, 3> brick broken by throw 3, heading right"
@@ -35,7 +29,7 @@ def as_text(figure: Figure, columns: int = 100, colour: bool = False) -> str:
     go over the same cells again cannot hide a number."""
     board, moves = figure.board, figure.moves
     marks = _marks(board, moves, figure.stops)
-    cell_width = max(2, *map(len, marks.values())) + (len(moves) > 1)
+    cell_width = max(2, *map(len, marks.values())) + (1 if len(moves) > 1 else 0)
     per_line = max(1, columns // cell_width)
     shown = range(board.width) if board.width <= per_line else window(board, marks)[1]
 
@@ -62,7 +56,7 @@ def as_text(figure: Figure, columns: int = 100, colour: bool = False) -> str:
             lines += wrapped(describe_window(rows, strip) + ":")
         for row in rows:
             cells = enumerate(board.brick_row(row, strip), board.cell(row, strip.start))
-            drawn = (marks.get(cell) or ".#"[is_brick] for cell, is_brick in cells)
+            drawn = (marks.get(cell, "#" if is_brick else ".") for cell, is_brick in cells)
             lines.append("".join(map(cell_text, drawn)).rstrip())
     if figure.stops:
         lines += wrapped(figure.headline) + wrapped(f"{STOP_LEGEND} {figure.stops_meaning}")
@@ -72,7 +66,7 @@ def as_text(figure: Figure, columns: int = 100, colour: bool = False) -> str:
     return "\n".join(lines)
 
 
-def _marks(board: Board, moves: Sequence[Move], stops: Iterable[int]) -> dict[int, str]:
+def _marks(board: DrawnBoard, moves: Sequence[DrawnMove], stops: Iterable[int]) -> dict[int, str]:
     marks = {cell: "@" if board.is_brick(cell) else "o" for cell in stops}
     for move in moves:
         stroke = "-" if move.horizontal else "|"
@@ -86,7 +80,7 @@ def _marks(board: Board, moves: Sequence[Move], stops: Iterable[int]) -> dict[in
     return marks
 
 
-def window(board: Board, cells: Iterable[int]) -> tuple[range, range]:
+def window(board: DrawnBoard, cells: Iterable[int]) -> tuple[range, range]:
     """The rows and columns that hold the cells, with a margin."""
     rows, columns = zip(*map(board.position, cells))
     return (

@@ -17,7 +17,7 @@ from satcurl.puzzle.cells import (
     check_rows,
     check_size,
 )
-from satcurl.puzzle.parsing import ParsedBoard, parse_tables
+from satcurl.puzzle.parser import ParsedBoard, parse_tables
 
 __all__ = [
     "BRICK", "DIRECTIONS", "DOWN", "DRAWING", "GOAL", "ICE", "LEFT", "LETTERS", "MAX_SIDE",

@@ -6,7 +6,7 @@ import webencodings
 
 from satcurl.errors import InputError
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.parsing import parse_tables
+from satcurl.puzzle.parser import parse_tables
 from satcurl.runtime.files import as_path, read_input
 
 MAX_FILE_MIB = 128

@@ -62,22 +62,22 @@ def is_measured() -> bool:
     return _measured
 
 
-def tell_parent(news: object) -> None:
-    """In a child, pass a value to the `listen` of its `Child`."""
-    _send("news", news)
+def send_to_parent(progress: object) -> None:
+    """In a child, pass a value to the `on_progress` of its `Child`."""
+    _send("progress", progress)
 
 
 class Child(Process, Generic[Value]):
-    """A child that calls `work` on each request, and keeps its state in between."""
+    """A child that calls `work` on each request, and whose state lasts between requests."""
 
     def __init__(
         self,
         work: Callable[..., Value],
         capture: Capture | None = None,
-        listen: Callable[[Any], object] = lambda news: None,
+        on_progress: Callable[[Any], object] = lambda progress: None,
     ) -> None:
         prepare_to_fork()
-        self._listen, self._unread = listen, bytearray()
+        self._on_progress, self._unread = on_progress, bytearray()
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self.replies: deque[tuple[str, Any]] = deque()
         requests, self._requests = os.pipe()
@@ -135,8 +135,8 @@ class Child(Process, Generic[Value]):
             message = unread[HEADER:end]
             del unread[:end]
             kind, content = pickle.loads(message)
-            if kind == "news":
-                self._listen(content)
+            if kind == "progress":
+                self._on_progress(content)
             else:
                 self.replies.append((kind, content))
 

@@ -17,7 +17,7 @@ DEADLOCKED = (
 
 
 def stuck_threads(pid: int) -> list[bytes] | None:
-    """If every thread waits for another with no timeout, how often each has run so far.
+    """Each thread's count of context switches if all wait for each other untimed, or else None.
 
     The same answer twice means that none ran in between, and so that none ever will.
     """

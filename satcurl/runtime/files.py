@@ -27,7 +27,7 @@ _inputs: ContextVar[set[tuple[int, int] | None]] = ContextVar("inputs")
 
 @contextlib.contextmanager
 def protecting_inputs() -> Iterator[None]:
-    """The span of one command or API call, within which no noted input is overwritten."""
+    """Inside this block, writing to a file that was passed to `note_input` is refused."""
     token = _inputs.set(_inputs.get(set()))
     try:
         yield
@@ -36,7 +36,7 @@ def protecting_inputs() -> Iterator[None]:
 
 
 def fill_standard_descriptors() -> None:
-    """If one is closed, the next file or pipe would get its number and be taken for it."""
+    """Open the null device on any closed one of 0, 1 and 2, or the next file would get it."""
     for number in range(3):
         try:
             os.fstat(number)
@@ -93,7 +93,7 @@ def check_output(path: StrPath) -> None:
 
 
 def is_stream(path: StrPath) -> bool:
-    """Whether this is standard output, a pipe or a device, beside which no file belongs."""
+    """Whether this is standard output, a pipe or a device, and so no ordinary file."""
     file = Path(path)
     return str(path) in STANDARD_OUTPUT or file.is_fifo() or file.is_char_device()
 
@@ -131,7 +131,7 @@ def write_together(files: Iterable[tuple[StrPath, Content]]) -> None:
 
 @contextlib.contextmanager
 def naming_errors(path: StrPath) -> Iterator[None]:
-    """Blame an OSError on this path. That of a failed write names none."""
+    """Put this path into any OSError, as the error of a failed write names no file."""
     try:
         yield
     except OSError as error:

@@ -16,30 +16,30 @@ GRACE_SECONDS = 0.5
 
 
 def guarded(
-    work: Callable[[Tell], Value], limits: Limits, listen: Tell = lambda news: None
+    work: Callable[[Tell], Value], limits: Limits, on_progress: Tell = lambda progress: None
 ) -> Value:
-    """Return `work(tell)`, or raise Stopped at a limit. What it prints goes to standard error.
+    """Return `work(send_progress)`, or raise Stopped at a limit. Its prints go to standard error.
 
     With a limit set, the work runs in a child, the only thing that can be stopped whatever it
-    does. Its side effects are then lost, but for `tell(news)`, which calls `listen(news)` here.
-    With none set it runs in this process, where a debugger can reach it.
+    does. Its side effects are then lost, except that `send_progress(x)` calls `on_progress(x)` in
+    this process. With no limit it runs in this process, where a debugger can reach it.
     """
-    from satcurl.runtime.children import Child, is_measured, tell_parent
+    from satcurl.runtime.children import Child, is_measured, send_to_parent
 
     if is_measured():
-        return work(listen)
+        return work(on_progress)
     # Without `fork`, only work that checks the limits is stopped.
     if (limits.seconds, limits.mib) == (None, None) or not hasattr(os, "fork"):
         with prints_to_stderr():
-            return work(listen)
+            return work(on_progress)
     import random
 
     # A fork seeds `random` anew, so its state goes to the child and back.
     def in_child(state: Any) -> tuple[Value, Any]:
         random.setstate(state)
-        return work(tell_parent), random.getstate()
+        return work(send_to_parent), random.getstate()
 
-    with Child(in_child, listen=listen) as child:
+    with Child(in_child, on_progress=on_progress) as child:
         value, state = child.call(limits, random.getstate(), grace=GRACE_SECONDS)
     random.setstate(state)
     return value

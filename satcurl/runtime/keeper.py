@@ -51,12 +51,12 @@ class Keeper:
         self._parent, self._worker = parent, start()
         self._code: int | None = None
         self._cpu_seconds, self._peak = 0.0, 0
-        # To outlive a `kill -9` of the parent's whole group, or of all that bear its name.
+        # With its own group and name, it outlives a `kill -9` of the parent's group or name.
         os.setpgid(0, 0)
         _prctl(PR_SET_NAME, b"keeper")
 
-    def keep(self, forked: bool) -> Usage:
-        """A worker that is `forked` from Python is also ended if it is deadlocked."""
+    def supervise(self, forked: bool) -> Usage:
+        """Wait for the end, and clean up. A worker `forked` from Python is ended if deadlocked."""
         stuck, deadlocked = None, False
         signal.setitimer(signal.ITIMER_REAL, PARENT_POLL_SECONDS, PARENT_POLL_SECONDS)
         while self._reap() and self._code is None and os.getppid() == self._parent:
@@ -77,7 +77,7 @@ class Keeper:
         signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
         patience = time.monotonic() + SECONDS_TO_CLEAN_UP
         with contextlib.suppress(OSError):
-            os.killpg(self._worker, signal.SIGTERM)  # for systems where none is adopted
+            os.killpg(self._worker, signal.SIGTERM)  # outside Linux, orphans are not adopted
         if self._code is None:
             os.kill(self._worker, signal.SIGTERM)
         while self._reap():

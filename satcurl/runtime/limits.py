@@ -12,7 +12,7 @@ MIB = 1 << 20
 ALWAYS_FITS = 32 * MIB
 SHARE_OF_FREE_MEMORY = 0.8
 POLL_SECONDS = 0.01
-# The one estimate: what a literal takes in a formula and in the solver that loads it, at least.
+# The least that one literal takes, in a formula and in the solver that loads it together.
 BYTES_PER_LITERAL = 100
 SMALLER_MODEL = (
     "lower --max-throws, keep the default --prune, --strategy and --encoding, "
@@ -81,7 +81,11 @@ class Limits:
         return max(0, heap_bytes() - self._held_before)
 
     def _allowance(self, wanted: float, held: float | None = None) -> float:
-        """The default is fixed once it matters, from what is free and what the work holds."""
+        """The bytes that the work may take.
+
+        The default is set when the work first wants more than ALWAYS_FITS. It is a share of the
+        free memory plus what the work already holds.
+        """
         if self._allowed is None:
             if wanted <= ALWAYS_FITS:
                 return ALWAYS_FITS

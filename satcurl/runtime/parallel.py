@@ -17,7 +17,7 @@ LARGEST_CHUNK = 32
 
 
 def jobs_at_once(jobs: int, items: int) -> int:
-    """More jobs than cores would only take time from each other's limits."""
+    """At most one per core, as more would use up each other's time limits."""
     if not hasattr(jobs, "__index__") or jobs < 1:
         raise UsageError(f"jobs must be 1 or more, not {jobs!r}")
     if min(jobs, items) <= 1 or not hasattr(os, "fork"):
@@ -53,7 +53,7 @@ def _in_children(
         return values, None
 
     share = default_allowance_mib(jobs)
-    # Chunks spare millisecond boards the cost of a message each.
+    # Items go in chunks, as one message per item would cost more than a small board does.
     size = max(1, min(LARGEST_CHUNK, len(items) // (32 * jobs)))
     chunks = range(0, len(items), size)
     waiting = deque(chunks)

@@ -51,7 +51,7 @@ class Capture:
 
     def ended(self, usage: Usage, stopped: Stopped | None, limits: Limits) -> Ended:
         peak = usage.peak_bytes / MIB
-        if limits.mib is not None and peak > limits.mib:  # between two looks
+        if limits.mib is not None and peak > limits.mib:  # missed by the periodic checks
             stopped = limits.out_of_memory(f"the work outgrew {limits.mib:,.0f} MiB of memory")
         output, truncated = bytes(self._output[: self._most]), len(self._output) > self._most
         errors = self._errors.decode(errors="replace").strip()
@@ -75,12 +75,12 @@ class Process:
         parent = os.getpid()
         pipes: list[int] = []
 
-        def keep() -> None:
+        def run_keeper() -> None:
             for pipe in self.sinks:
                 os.close(pipe)
             report: Usage | Exception
             try:
-                report = Keeper(parent, lambda: start(*pipes[1:])).keep(forked)
+                report = Keeper(parent, lambda: start(*pipes[1:])).supervise(forked)
             except Exception as error:  # the worker could not be started
                 report = error
             os.write(pipes[0], pickle.dumps(report))
@@ -91,13 +91,13 @@ class Process:
                 reading, writing = os.pipe()
                 self.sinks[reading] = sink
                 pipes.append(writing)
-            self._keeper = fork(keep)
+            self._keeper = fork(run_keeper)
         finally:
             for pipe in pipes:
                 os.close(pipe)
             try:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-            except KeyboardInterrupt:  # one that was held back, before any `with` could close this
+            except KeyboardInterrupt:  # it was blocked until now, and no `with` has begun yet
                 self.close()
                 raise
 
@@ -134,7 +134,10 @@ class Process:
         return self.usage
 
     def _notice_end(self) -> None:
-        """A pipe's end is no sign, as a fork in another thread may hold it open."""
+        """If the keeper has ended, read what is left in the pipes and set `usage`.
+
+        Waiting for the pipes to close would not do, as another thread's fork may hold them open.
+        """
         with contextlib.suppress(ChildProcessError):  # the host program may reap all children
             if not os.waitpid(self._keeper, 0 if self._report else os.WNOHANG)[0]:
                 return
@@ -149,7 +152,7 @@ class Process:
                 os.close(pipe)
             report = pickle.loads(self._report) if self._report else None
             usage = report if isinstance(report, Usage) else Usage(-signal.SIGKILL, 0, 0, 0)
-            # The kernel's peak of a fork includes libraries' pages, so a fork tells its own.
+            # The kernel's peak for a fork includes its libraries, so `children.run` measures it.
             peak = max(self._peak, 0 if self._forked else usage.peak_bytes)
             self.usage = usage._replace(peak_bytes=peak)
         if isinstance(report, Exception):

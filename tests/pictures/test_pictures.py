@@ -8,7 +8,7 @@ from PIL import Image, ImageChops
 import satcurl
 from satcurl.pictures import gif
 from satcurl.pictures.arrows import plan_animation
-from satcurl.pictures.converting import to_pixels, to_png
+from satcurl.pictures.converter import to_pixels, to_png
 from satcurl.pictures.figure import Figure
 from satcurl.pictures.terminal import as_text
 from satcurl.puzzle.replay import replay

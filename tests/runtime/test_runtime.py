@@ -159,19 +159,19 @@ def test_a_child_keeps_its_state_and_passes_on_large_values_errors_and_prints(ca
     assert (seen, *capsys.readouterr()) == ([], "", "seen 0\nseen 1\n")
 
 
-def test_the_guard_works_in_any_thread_and_keeps_the_news():
+def test_the_guard_works_in_any_thread_and_passes_on_progress():
     def attempt(number):
-        news = []
+        progress = []
         with pytest.raises(Stopped, match="time limit"):
-            guarded(lambda tell: (tell(number), time.sleep(60)), Limits(0.3), news.append)
-        return news
+            guarded(lambda send: (send(number), time.sleep(60)), Limits(0.3), progress.append)
+        return progress
 
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(attempt, range(3))) == [[0], [1], [2]]
 
 
 def test_without_limits_the_guard_diverts_prints(capfd):
-    guarded(lambda tell: (print("python"), os.write(1, b"c\n")), Limits())
+    guarded(lambda send: (print("python"), os.write(1, b"c\n")), Limits())
     os.write(1, b"after\n")
     assert capfd.readouterr() == ("after\n", "python\nc\n")
 

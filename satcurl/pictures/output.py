@@ -1,22 +1,16 @@
 """Saving pictures in the format that the file's name asks for."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from satcurl.errors import UsageError
 from satcurl.pictures.arrows import plan_animation, plan_picture
-from satcurl.pictures.figure import Figure
-from satcurl.pictures.kept import Kept, pruning_animation, pruning_picture
+from satcurl.pictures.figure import DrawnBoard, Figure
+from satcurl.pictures.pruned_steps import PrunedStep, pruning_animation, pruning_picture
 from satcurl.pictures.scene import Animation, Scene
 from satcurl.runtime.files import as_path, write_atomically
-
-if TYPE_CHECKING:
-    from satcurl.puzzle.board import Board
 
 SUFFIXES = (".svg", ".pdf", ".png", ".gif")
 
@@ -36,7 +30,7 @@ def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     )
 
 
-def save_pruning(board: Board, steps: list[Kept], headline: str, path: Path) -> None:
+def save_pruning(board: DrawnBoard, steps: list[PrunedStep], headline: str, path: Path) -> None:
     subject = board, steps, headline
     _save(path, partial(pruning_picture, *subject), partial(pruning_animation, *subject))
 
@@ -50,7 +44,7 @@ def _save(path: Path, still: Callable[[], Scene], moving: Callable[[], Animation
 
         data = to_gif(moving())
     else:
-        from satcurl.pictures.converting import to_pdf, to_png
+        from satcurl.pictures.converter import to_pdf, to_png
 
         data = (to_pdf if suffix == ".pdf" else to_png)(still().svg())
     try:

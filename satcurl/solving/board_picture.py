@@ -1,0 +1,78 @@
+"""Working out what a picture of a board shows, and saving it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from satcurl.errors import UsageError
+from satcurl.pictures.output import check_format, save_pruning
+from satcurl.pictures.pruned_steps import PrunedStep
+from satcurl.puzzle.board import Board
+from satcurl.reach import DEFAULT_LEVEL
+from satcurl.runtime.files import check_output
+from satcurl.runtime.guard import guarded
+from satcurl.solving.config import Config
+from satcurl.solving.questions import Questions
+from satcurl.solving.solver import Solver
+from satcurl.solving.verdict import judge_plan
+
+MOST_CELLS = 3_000_000
+
+
+class Drawn(NamedTuple):
+    """What a picture says about its board, if anything."""
+
+    finding: str = ""
+    plan_fails: bool = False
+    undecided: bool = False
+
+
+def draw_picture(
+    board: Board,
+    subject: Literal["solution", "board", "pruning"],
+    plan: str | None,
+    config: Config,
+    path: Path,
+    watch: Callable[[int], None],
+) -> Drawn:
+    """A given `plan` is drawn in place of the solver's. A bad path is refused before any work."""
+    check_format(path)
+    check_output(path)
+    if subject == "board":
+        board.draw(path)
+        return Drawn()
+    if subject == "pruning":
+        _draw_pruning(board, config, path)
+        return Drawn()
+    if plan is not None:
+        verdict = judge_plan(board, plan, config, watch)
+        verdict.draw(path)
+        return Drawn(str(verdict), plan_fails=not verdict)
+    result = Questions().answer(Solver(config), board, watch)
+    result.draw(path)
+    return Drawn(result.figure().headline, undecided=not result.decided)
+
+
+def _draw_pruning(board: Board, config: Config, path: Path) -> None:
+    """Each step up to the optimum or, without one, up to the throw limit."""
+    # The pruning to draw may be far too weak to solve with, or unsound.
+    result = Solver(replace(config, prune=DEFAULT_LEVEL, prune_params={})).solve(board)
+    horizon = result.throws or board.throw_limit(config.max_throws)
+    if not horizon:
+        raise UsageError("there is no step to draw with --max-throws 0")
+    if horizon * board.width * board.height > MOST_CELLS:
+        raise UsageError(
+            f"the pruning picture is too large; the limit is {MOST_CELLS:,} cells x steps"
+        )
+    limits = config.limits()
+
+    def pruned_steps(_: object) -> list[PrunedStep]:
+        return [
+            PrunedStep(step.t + 1, set(step.origins), {brick for brick, _ in step.hits})
+            for step in config.pruning(board, limits).unroll(1, horizon)
+        ]
+
+    steps = guarded(pruned_steps, limits)
+    params = "".join(f" {name}={value}" for name, value in config.prune_params.items())
+    save_pruning(board, steps, f"Pruning level {config.prune}{params}, horizon {horizon}", path)
