@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import satcurl
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.writing import contest_text
 from support import KNOTTY, ROOT, RULES, board, random_boards
@@ -16,6 +17,7 @@ PLANNER = ["--plan", "problem.pddl.soln", "--unsolvable", "Task unsolvable"]
 SEARCH_STOPPED = "Search stopped without finding a solution"
 # No plan, ten throws and eleven.
 FEW = [board(drawing) for drawing, _ in RULES[-3:]]
+needs_gcc = pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
 needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="needs MiniZinc")
 
 
@@ -45,14 +47,19 @@ def test_clingo(name, limit):
     assert_right(script(name, str(limit).lower()), FEW + random_boards(20, 1, largest=5), limit)
 
 
-@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
-def test_compiled_search():
-    subprocess.run(["g++", "-o", "search", PEERS / "search.cpp"], check=True)
-    boards = [*FEW, KNOTTY, *random_boards(300, 2, largest=6)]
-    for mode in ("dfs", "ida"):
+@needs_gcc
+@pytest.mark.parametrize(
+    ("source", "modes"), [("search.cpp", [["dfs"], ["ida"]]), ("astar.cpp", [[]])]
+)
+def test_compiled_search(source, modes):
+    subprocess.run(["g++", "-o", "peer", PEERS / source], check=True)
+    # In a network of rooms, A* forgets the bricks of those that lie behind.
+    rooms = satcurl.generate("relay", 3, room=3) + satcurl.generate("ladder", 2, room=3)
+    boards = [*FEW, KNOTTY, *rooms, *random_boards(300, 2, largest=6)]
+    for mode in modes:
         for limit in (0, 10, None):
-            assert_right(["./search", mode, str(limit).lower()], boards, limit)
-    assert run(["./search", "ida", "ten"], FEW).stdout == ""
+            assert_right(["./peer", *mode, str(limit).lower()], boards, limit)
+        assert run(["./peer", *mode, "ten"], FEW).stdout == ""
 
 
 @needs_minizinc

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time `satcurl solve` beside a peer on one board file, whole processes on one core.
 
-    race.py BOARDS MAX_THROWS [--peer clingo|dfs|ida] [--at-least RATIO] [--max-mib N]
+    race.py BOARDS MAX_THROWS [--peer clingo|dfs|ida|astar] [--at-least RATIO] [--max-mib N]
             [-- SOLVE_OPTIONS]
 
 Both must print the answers in the .ans file beside BOARDS. `satcurl` comes from PATH;
@@ -18,6 +18,8 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+# For each C++ peer, its source and its arguments before the throw limit.
+COMPILED = {"dfs": ["search.cpp", "dfs"], "ida": ["search.cpp", "ida"], "astar": ["astar.cpp"]}
 
 
 def measure(name: str, command: list[str], boards: Path, max_mib: float = math.inf) -> float:
@@ -44,7 +46,7 @@ def main() -> int:
     )
     parser.add_argument("boards", type=Path)
     parser.add_argument("max_throws")
-    parser.add_argument("--peer", choices=["clingo", "dfs", "ida"], default="clingo")
+    parser.add_argument("--peer", choices=["clingo", *COMPILED], default="clingo")
     parser.add_argument("--at-least", type=float, default=0)
     parser.add_argument("--max-mib", type=float, default=math.inf)
     cut = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
@@ -53,9 +55,10 @@ def main() -> int:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         peer = [sys.executable, str(HERE / "asp.py"), args.max_throws]
-        if args.peer != "clingo":
-            peer = [f"{scratch}/search", args.peer, args.max_throws]
-            subprocess.run(["g++", "-O2", "-o", peer[0], HERE / "search.cpp"], check=True)
+        if args.peer in COMPILED:
+            source, *mode = COMPILED[args.peer]
+            peer = [f"{scratch}/peer", *mode, args.max_throws]
+            subprocess.run(["g++", "-O2", "-o", peer[0], HERE / source], check=True)
         solve = ["satcurl", "solve", str(args.boards), "--max-throws", args.max_throws, *options]
         for warm_up in ([*solve[:2], "-"], peer):
             subprocess.run(warm_up, input=b"4 1\n2 0 1 3\n0 0\n", capture_output=True)
