@@ -22,10 +22,10 @@ from satcurl.lab.bench.study import BoardSet, Study
 from satcurl.lab.entrants.entrant import Declared, Entrant, import_folders, solver_entrant
 from satcurl.lab.entrants.hashes import digest, file_hash
 from satcurl.lab.entrants.identity import Enrolled
-from satcurl.lab.results.log import keep
+from satcurl.lab.results.log import write_file
 from satcurl.lab.results.record import Count, Limit
 
-FORMAT = 2
+FORMAT = 3
 STUDIES, CODE = "studies", "code"
 Remark = Callable[[str], None]
 
@@ -51,6 +51,7 @@ class _Study(Struct):
     horizon_offsets: list[int]
     entrants: list[_Entrant]
     boards: list[_Boards]
+    compare: bool = False
 
 
 class KeptStudy:
@@ -68,16 +69,16 @@ class KeptStudy:
         self._file = next(same, folder / STUDIES / f"{number}.json")
         if not self._file.exists():
             if study.file is not None:
-                keep(self._file.with_suffix(".toml"), study.file)
-            keep(self._file, content)
+                write_file(self._file.with_suffix(".toml"), study.file)
+            write_file(self._file, content)
 
     def update(self) -> None:
-        keep(self._file, self._with_code_kept())
+        write_file(self._file, self._with_code_kept())
 
     def _with_code_kept(self) -> bytes:
         study, entrants = self._study, [_keep_code(self._folder, e) for e in self._entrants]
         limits, seeds, offsets = dict(study.limits), list(study.seeds), list(study.offsets)
-        stored = _Study(FORMAT, limits, seeds, offsets, entrants, self._boards)
+        stored = _Study(FORMAT, limits, seeds, offsets, entrants, self._boards, study.compare)
         return json.dumps(msgspec.to_builtins(stored)).encode()
 
 
@@ -87,13 +88,13 @@ def _keep_code(folder: Path, enrolled: Enrolled) -> _Entrant:
     copies = _places(hashes, cwd if entrant.files else None)
     for original, copy in copies.items():
         if not (folder / copy).exists():
-            keep(draft := folder / f"{copy}.part", Path(original).read_bytes())
+            write_file(draft := folder / f"{copy}.part", Path(original).read_bytes())
             shutil.copymode(original, draft)
             draft.replace(folder / copy)
     function_files = {}
     for option, source in entrant.function_sources.items():
         function_files[option] = f"{CODE}/{digest(source.text)}/{option}.py"
-        keep(folder / function_files[option], source.text)
+        write_file(folder / function_files[option], source.text)
     read = {Path(name).name for name, hashed in enrolled.files().items() if hashed}
     return _Entrant(
         **_declared(replace(entrant, cwd=cwd)),
@@ -145,9 +146,12 @@ def _study(folder: Path, file: Path) -> Study:
         document = json.loads(file.read_bytes())
         if document["format"] == 1:
             document["entrants"] = list(map(_from_format_1, document["entrants"]))
-        elif document["format"] != FORMAT:
+        elif document["format"] not in (2, FORMAT):
             raise InputError(f"study format {document['format']!r} is unknown; upgrade satcurl")
         stored = msgspec.convert(document, _Study)
+        if stored.format < 3 and stored.horizon_offsets:  # neither ran, whatever the options said
+            for each in stored.entrants:
+                each.options |= {"split": False, "idle": False} if each.kind == "solver" else {}
         limits = {name: stored.limits[name] for name in ("time_limit", "memory_limit")}
         revived = [_revived(folder, each, limits, remarks.append) for each in stored.entrants]
     except SatcurlError as error:
@@ -160,7 +164,8 @@ def _study(folder: Path, file: Path) -> Study:
     ]
     toml, entrants = file.with_suffix(".toml"), list(filter(None, revived))
     text = toml.read_bytes() if toml.is_file() else None
-    return Study(board_sets, entrants, stored.seeds, stored.horizon_offsets, limits, remarks, text)
+    seeds, offsets = stored.seeds, stored.horizon_offsets
+    return Study(board_sets, entrants, seeds, offsets, limits, remarks, text, stored.compare)
 
 
 def _revived(

@@ -1,6 +1,7 @@
 """Running what a study still lacks."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,7 +25,7 @@ from satcurl.lab.entrants.identity import Enrolled, Roster
 from satcurl.lab.families import known_optimum
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.results.folder import RUNS, Results
-from satcurl.lab.results.log import Log, keep
+from satcurl.lab.results.log import Log, write_file
 from satcurl.lab.results.record import FAILURES, Record
 from satcurl.lab.results.summary import Summary
 from satcurl.puzzle.board import Board
@@ -85,6 +86,7 @@ class Bench:
         for text in dict.fromkeys(text for study in studies for text in study.remarks):
             self.remark(text)
         address, records = self.scheduler, dict[str, Record]()
+        self._left_out = Counter[str]()
         jobs = min(usable_cores(), self.jobs or usable_cores())
         with (
             sole_writer(self.folder),
@@ -101,7 +103,8 @@ class Bench:
                 self._kept = KeptStudy(self.folder, study, entrants)
                 runs = study.runs(entrants, self._optima(study, runner))
                 records |= {record.key: record for record in self._complete(runs, log, runner)}
-        return Summary(Results(self.folder, log.records.values()), list(records.values()))
+        results = Results([self.folder], log.records.values())
+        return Summary(results, list(records.values()), self._left_out)
 
     def _prepared(self, study: Study) -> Study:
         """With its programs built and its boards generated."""
@@ -135,16 +138,27 @@ class Bench:
         seconds = max(LEAST_OPTIMUM_SECONDS, OPTIMUM_TIME_FACTOR * study.limits["time_limit"])
         limits = {**study.limits, "time_limit": seconds}
         default, _ = solver_entrants({}, Path(), limits)
-        finder = replace(study, entrants=default, seeds=[0], offsets=(), limits=limits)
+        finder = replace(
+            study, entrants=default, seeds=[0], offsets=(), limits=limits, compare=False
+        )
         planned = finder.runs([self._roster.enrol(default[0], limits)], {})
+        unwinnable = {each.key for each in study.instances if known_optimum(each.board) == -1}
         if runs := [run for run in planned if known_optimum(run.instance.board) is None]:
             self.remark("finding each board's optimum first")
             with Log(self.folder / OPTIMA) as log:
                 found = self._complete(runs, log, runner)
             optima |= {r.instance: r.throws for r in found if r.outcome == "solved" and r.throws}
-        if left_out := len(study.instances) - len(optima):
-            boards = f"{left_out} of {len(study.instances)} boards"
-            self.remark(f"left out {boards}: no optimum within the limits")
+            unwinnable |= {
+                r.instance for r in found if r.outcome == "solved" and r.lower_bound > r.bricks + 1
+            }
+        left_out = Counter(
+            "they cannot be won" if each.key in unwinnable else "no optimum within the limits"
+            for each in study.instances
+            if each.key not in optima
+        )
+        for reason, count in left_out.items():
+            self.remark(f"left out {count} of {len(study.instances)} boards: {reason}")
+        self._left_out += left_out
         return optima
 
     def _complete(self, planned: Iterable[Run], log: Log, runner: Runner) -> list[Record]:
@@ -165,7 +179,7 @@ class Bench:
             self._learn(enrolled, measured)
             output = f"{OUTPUT}/{measured.fields['key']}.txt" if measured.printed else None
             if output:
-                keep(self.folder / output, measured.printed)
+                write_file(self.folder / output, measured.printed)
             log.append(measured.fields | enrolled.head() | {"output": output})
             kept += 1
             self.progress(kept, len(missing))
@@ -207,7 +221,10 @@ class Bench:
 
     def _try_here(self, enrolled: Enrolled, job: Job) -> None:
         """A run on a tiny board, which is not recorded, shows what files the workers will need."""
-        fields = job.fields | {"config": job.fields["config"] | {"max_throws": None}}
+        fields = job.fields | {
+            "config": job.fields["config"] | {"max_throws": None},
+            "horizon_offset": None,
+        }
         trial = job._replace(fields=fields, board=pack_board(Board(TRIAL_BOARD)))
         with local_runner(1) as runner:
             runner([trial], lambda measured: self._learn(enrolled, measured))

@@ -10,6 +10,7 @@ import sys
 import time
 import traceback
 import zlib
+from collections.abc import Callable
 from contextlib import chdir, suppress
 from datetime import UTC, datetime
 from functools import cache, lru_cache, partial
@@ -19,6 +20,7 @@ from typing import Any, NamedTuple
 from satcurl.backends import BACKENDS
 from satcurl.errors import CheckFailed, SatcurlError, Stopped, UsageError
 from satcurl.lab.bench.worker_files import Luggage, unpacked
+from satcurl.lab.comparing.measures import MEASURE_SECONDS, NO_MEASURES, measure_model
 from satcurl.lab.entrants.commands import fill
 from satcurl.lab.entrants.entrant import Entrant
 from satcurl.lab.entrants.host import machine, versions
@@ -83,6 +85,7 @@ def measure(job: Job) -> Measured:
         host = platform.node()
         raise UsageError(f"{host} now has another version of satcurl or of its solver library")
     board, config, opened = _unpack_board(job.board), job.fields["config"], Opened()
+    measures: Fields = {}
     with (
         unpacked(job.entrant, job.luggage, opened) as entrant,
         chdir(entrant.start()),
@@ -90,7 +93,11 @@ def measure(job: Job) -> Measured:
     ):
         job = job._replace(entrant=entrant)
         if entrant.kind == "solver":
-            ended = _run_solver(job, board, opened)
+            ended = _with_solver(
+                job, partial(_solve, job, board), _limits(job, GRACE_SECONDS), opened
+            )
+            if job.fields["horizon_offset"] is not None:
+                measures = _model_measures(job, board, ended, opened)
         else:
             ended = (_run_oracle if entrant.kind == "oracle" else _run_command)(job, board)
     found = {"time": ended.seconds, "cpu_seconds": ended.cpu_seconds} | _outcome(ended)
@@ -101,6 +108,7 @@ def measure(job: Job) -> Measured:
     fields = {
         **job.fields,
         **found,
+        **measures,
         "time": round(found["time"], 6),
         "cpu_seconds": round(found["cpu_seconds"], 6),
         "peak_mib": round(ended.peak_mib, 1),
@@ -111,23 +119,38 @@ def measure(job: Job) -> Measured:
     return Measured(fields, _printed(ended), opened)
 
 
-def _run_solver(job: Job, board: Board, opened: Opened) -> Ended:
+def _solve(job: Job, board: Board, solver: Solver) -> Fields:
+    began = _cpu_seconds()
+    result = solver.solve(board, None if job.fields["horizon_offset"] is None else decide)
+    cost = {"cpu_seconds": _cpu_seconds() - began, "time": result.seconds["total"]}
+    stop = result.stopped_by
+    fields = {k: v for k, v in result.to_dict().items() if k not in ("format", *job.fields)}
+    return fields | cost | {"outcome": OUTCOME_OF.get(stop, "crash") if stop else "solved"}
+
+
+def _model_measures(job: Job, board: Board, run: Ended, opened: Opened) -> Fields:
+    """They are taken in a child of their own, so that they cost the timed run nothing."""
+    if not (run.value and run.value["calls"]):
+        return NO_MEASURES
+    propagation = job.fields["compared"] and job.fields["horizon_offset"] < 0
+    work = partial(measure_model, board=board, propagation=propagation)
+    limits = Limits(MEASURE_SECONDS + GRACE_SECONDS, job.fields["config"]["memory_limit"])
+    found = _with_solver(job, work, limits, opened).value
+    return NO_MEASURES | found if found and "outcome" not in found else NO_MEASURES
+
+
+def _with_solver(
+    job: Job, work: Callable[[Solver], Fields], limits: Limits, opened: Opened
+) -> Ended:
     entrant, config = job.entrant, job.fields["config"]
     _warm_up(config["backend"], entrant.native)
     of_the_run = {key: config[key] for key in options_of("run")}
-    strategy = None if job.fields["horizon_offset"] is None else decide
 
     def solve() -> Fields:
         random.seed(config["seed"])  # before a plug-in's import, which may set a seed of its own
         os.environ.update(entrant.environment())
         functions = pickle.loads(job.luggage.functions) if job.luggage else {}
-        solver = Solver(entrant.config(**of_the_run, **functions, check="off"))
-        began = _cpu_seconds()
-        result = solver.solve(board, strategy)
-        cost = {"cpu_seconds": _cpu_seconds() - began, "time": result.seconds["total"]}
-        stop = result.stopped_by
-        fields = {k: v for k, v in result.to_dict().items() if k not in ("format", *job.fields)}
-        return fields | cost | {"outcome": OUTCOME_OF.get(stop, "crash") if stop else "solved"}
+        return work(Solver(entrant.config(**of_the_run, **functions, check="off")))
 
     def solve_or_fail() -> Fields:
         try:
@@ -147,7 +170,7 @@ def _run_solver(job: Job, board: Board, opened: Opened) -> Ended:
     if entrant.has_plugins:
         forget_user_modules()  # so that the run is seen to read them
     with watching_plugins(opened) as watched:
-        return children.run(solve_or_fail, _limits(job, GRACE_SECONDS))
+        return children.run(solve_or_fail, limits)
 
 
 @cache

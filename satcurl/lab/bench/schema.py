@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from satcurl.errors import UsageError
+from satcurl.lab.comparing.footing import OFFSETS
 from satcurl.lab.entrants.axes import as_list
 from satcurl.lab.results.record import Count
 from satcurl.plugins import Choice
@@ -34,8 +35,15 @@ class StudyTable(Struct):
         default_factory=lambda: [0]
     )
     horizon_offsets: list[int] = []
+    compare: bool = False
     boards: list[dict[str, Any]] = []
     entrants: list[dict[str, Any]] = []
+
+    def __post_init__(self) -> None:
+        if self.compare:
+            if set(self.horizon_offsets or OFFSETS) != set(OFFSETS):
+                raise UsageError("compare asks its own two questions, so leave out horizon_offsets")
+            self.horizon_offsets, self.max_throws = list(OFFSETS), self.max_throws or [None]
 
 
 class BoardsTable(Struct, kw_only=True):

@@ -12,7 +12,7 @@ from satcurl.errors import InputError, UsageError
 from satcurl.lab.entrants import hashes
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.results.folder import board_path, stored_board
-from satcurl.lab.results.log import keep
+from satcurl.lab.results.log import write_file
 from satcurl.lab.results.record import Hash
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.writing import contest_text
@@ -42,7 +42,7 @@ def keep_boards(folder: Path, boards: Iterable[Board]) -> list[BoardRef]:
         try:
             stored_board(folder, board.digest())
         except InputError:  # not yet there, or damaged
-            keep(board_path(folder, board.digest()), contest_text([board], names=True))
+            write_file(board_path(folder, board.digest()), contest_text([board], names=True))
     return refs
 
 
@@ -62,5 +62,5 @@ def generated(folder: Path, sweep: Batch) -> list[Board]:
     with contextlib.suppress(FileNotFoundError, InputError, ValueError):
         return kept_boards(folder, msgspec.convert(json.loads(index.read_bytes()), list[BoardRef]))
     boards = list(sweep)
-    keep(index, json.dumps(keep_boards(folder, boards)))
+    write_file(index, json.dumps(keep_boards(folder, boards)))
     return boards

@@ -95,6 +95,7 @@ class Study:
     limits: Mapping[str, float]  # time_limit and memory_limit
     remarks: list[str] = field(default_factory=list)
     file: bytes | None = None  # the TOML that it was read from
+    compare: bool = False  # whether it is a comparison of encodings
 
     def __post_init__(self) -> None:
         boards = sum(len(each.boards) * len(each.max_throws) for each in self.board_sets)
@@ -120,16 +121,19 @@ class Study:
         An entrant that is given twice keeps its first place, and its runs their keys.
         """
         heads: dict[str, dict[str, Any]] = {}
+        # A run of a comparison also measures propagation, so no other run can stand for it.
+        purpose = ["compare"] if self.compare else []
         for position, enrolled in enumerate(entrants):
             entrant, identity = enrolled.entrant, enrolled.identity
             config = entrant.described() | dict(self.limits)
-            head = heads.setdefault(identity, {"position": position, "config": config})
+            head = {"position": position, "config": config, "compared": self.compare}
+            head = heads.setdefault(identity, head)
             for instance in self.instances:
                 if entrant.families and instance.family not in entrant.families:
                     continue
                 for offset, max_throws in self._horizons(instance, optima):
                     for seed in self.seeds:
-                        key = digest([identity, instance.key, offset, seed])
+                        key = digest([identity, instance.key, offset, seed, *purpose])
                         yield Run(key, instance, enrolled, head, seed, offset, max_throws)
 
     def _horizons(

@@ -15,6 +15,7 @@ from satcurl.errors import InputError, SatcurlError, UsageError
 from satcurl.lab.bench import schema
 from satcurl.lab.bench.schema import checked_keys, validated
 from satcurl.lab.bench.study import BoardSet, Study
+from satcurl.lab.comparing.footing import for_one_question
 from satcurl.lab.entrants.axes import solver_entrants
 from satcurl.lab.entrants.commands import absolute
 from satcurl.lab.entrants.entrant import Entrant, command_entrant
@@ -77,9 +78,12 @@ def _study(
     families = dict.fromkeys(family for each in board_sets for family in each.families())
     entrants, remarks = [], []
     for where, table in tables:
-        found, left_out = _entrants(table, where, base, limits)
+        found, left_out = _entrants(table, where, base, limits, top)
         entrants += found
         remarks += left_out
+        with _at(where):
+            if top.compare and found[0].kind != "solver":
+                raise UsageError("compare takes only encodings; use bench for other entrants")
         with _at(where, "families"):
             if unknown := [family for family in found[0].families if family not in families]:
                 raise UsageError(f"{unknown[0]!r} is not one of {', '.join(families)}")
@@ -89,7 +93,8 @@ def _study(
                     "a horizon offset asks one question at one horizon, so no strategy runs; "
                     "compare strategies in a study without offsets"
                 )
-    return Study(board_sets, entrants, top.seeds, top.horizon_offsets, limits, remarks)
+    offsets = top.horizon_offsets
+    return Study(board_sets, entrants, top.seeds, offsets, limits, remarks, compare=top.compare)
 
 
 def _chooses_strategy(entrant: Entrant) -> bool:
@@ -159,7 +164,7 @@ def _board_sets(table: Table, where: str, base: Path, throws: schema.ThrowLimits
 
 
 def _entrants(
-    table: Table, where: str, base: Path, limits: Mapping[str, float]
+    table: Table, where: str, base: Path, limits: Mapping[str, float], top: schema.StudyTable
 ) -> tuple[list[Entrant], list[str]]:
     prefix, remarks = where and f"{where}.", list[str]()
     common = validated(_only(table, schema.EntrantTable), schema.EntrantTable, prefix)
@@ -173,6 +178,9 @@ def _entrants(
     else:
         keys = asdict(validated(table, schema.SolverTable, prefix))
         axes = {key: values for key, values in keys.items() if values and key not in asdict(common)}
+        if top.horizon_offsets:
+            with _at(where):
+                axes = for_one_question(axes, top.compare)
         entrants, remarks = _blaming(lambda some: solver_entrants(some, base, limits), axes, where)
     files = [str(absolute(base.resolve() / name)) for name in common.files]
     with _at(where, "files"):

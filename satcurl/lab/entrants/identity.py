@@ -22,7 +22,7 @@ from satcurl.lab.entrants.entrant import Entrant
 from satcurl.lab.entrants.hashes import digest, file_hash
 from satcurl.lab.entrants.host import versions
 from satcurl.lab.entrants.inputs import Inputs, Opened
-from satcurl.lab.results.log import keep
+from satcurl.lab.results.log import write_file
 from satcurl.lab.results.roster_file import ROSTER, Hashes, StoredRoster, Version, read_roster
 
 HOME = "{dir}/"  # before a path from the folder of the entrant's first file
@@ -175,4 +175,4 @@ class Roster:
 
     def save(self) -> None:
         stored = msgspec.to_builtins(StoredRoster(entrants=self.versions))
-        keep(self._folder / ROSTER, json.dumps(stored, indent=1))
+        write_file(self._folder / ROSTER, json.dumps(stored, indent=1))

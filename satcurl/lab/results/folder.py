@@ -1,7 +1,7 @@
 """Reading a results folder: its records, with their labels and judgements, and its boards."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -21,23 +21,23 @@ RUNS = "runs.jsonl"
 
 
 class Results:
-    """The runs of a folder. `labels` is by entrant identity, in the study's order."""
+    """The runs of one or more folders. `labels` is by entrant identity, in the study's order."""
 
-    def __init__(self, folder: Path, records: Iterable[Record]) -> None:
-        self.folder = folder
-        roster = read_roster(folder)
-        names = {identity: version.name for identity, version in roster.items()}
+    def __init__(self, folders: Path | Sequence[Path], records: Iterable[Record]) -> None:
+        self.folders = [folders] if isinstance(folders, Path) else list(folders)
+        self.folder = self.folders[0]
+        roster = {key: each for folder in self.folders for key, each in read_roster(folder).items()}
         self.records = [
-            replace(record, entrant_name=names.get(record.entrant, record.entrant_name))
-            for record in records
+            replace(run, entrant_name=roster[run.entrant].name) if run.entrant in roster else run
+            for run in records
         ]
         self.labels = labels(self.records, {key: each.changed for key, each in roster.items()})
         # Results of format 1 may have come without boards, and are then taken at their word.
-        audited = [r for r in self.records if r.format > 1 or (folder / "boards").is_dir()]
-        findings = audit(audited, self.board)
-        self._judgements, self.alarms = judge_all(
-            self.records, self.labels, read_certified(folder), findings
-        )
+        has_boards = all((folder / "boards").is_dir() for folder in self.folders)
+        findings = audit([run for run in self.records if run.format > 1 or has_boards], self.board)
+        # Sorted, so that a board keeps the highest of its certified bounds.
+        certified = dict(sorted(each for f in self.folders for each in read_certified(f).items()))
+        self._judgements, self.alarms = judge_all(self.records, self.labels, certified, findings)
 
     def judgement(self, record: Record) -> Assessment:
         return self._judgements[record.key]
@@ -49,14 +49,21 @@ class Results:
         return 2 * record.config.time_limit
 
     def board(self, board_hash: str) -> Board:
-        return stored_board(self.folder, board_hash)
+        holders = (each for each in self.folders if board_path(each, board_hash).exists())
+        return stored_board(next(holders, self.folder), board_hash)
 
 
-def read_results(folder: str | os.PathLike[str]) -> Results:
-    path = Path(folder) / RUNS
-    if not path.is_file():
-        raise InputError(f"{folder} holds no {RUNS}; `satcurl bench` writes it")
-    return Results(Path(folder), read_records(path).values())
+def read_results(*folders: str | os.PathLike[str]) -> Results:
+    """A run that is in several counts once, as the last has it. Entrants follow their folders."""
+    runs: dict[str, Record] = {}
+    for folder in folders:
+        if not (path := Path(folder, RUNS)).is_file():
+            raise InputError(f"{folder} holds no {RUNS}; `satcurl bench` writes it")
+        earlier = {run.entrant: run.position for run in runs.values()}
+        first = max(earlier.values(), default=-1) + 1
+        for key, run in read_records(path).items():
+            runs[key] = replace(run, position=earlier.get(run.entrant, first + run.position))
+    return Results(list(map(Path, folders)), runs.values())
 
 
 def board_path(folder: Path, board_hash: str) -> Path:

@@ -54,7 +54,7 @@ def disk_failure(path: Path, error: OSError) -> Stopped:
     )
 
 
-def keep(path: Path, content: str | bytes) -> None:
+def write_file(path: Path, content: str | bytes) -> None:
     try:
         write_atomically(path, content)
     except OSError as error:

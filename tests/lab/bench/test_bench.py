@@ -195,7 +195,7 @@ def test_horizons_relative_to_the_optimum(cli, write):
     file = write("b.txt", contest_text([KNOTTY, FOUR, board("S#G")]))
     offsets = "--horizon-offset", -1, "--horizon-offset", 0
     ran = cli("bench", file, "-o", "r", "--max-throws", "none", "--prune", "none", *offsets)
-    assert ran.code == 0 and "left out 1 of 3 boards" in ran.err
+    assert ran.code == 0 and "left out 1 of 3 boards: they cannot be won" in ran.err
     assert "b, at optimum-1" in ran.out
     calls = {(call["horizon"], call["answer"]) for run in records() for call in run["calls"]}
     assert calls == {(18, "no plan"), (19, "plan"), (3, "no plan"), (4, "plan")}
