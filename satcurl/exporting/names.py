@@ -18,14 +18,14 @@ def cell_name(board: Board, cell: int) -> str:
 def meanings(board: Board, formula: Formula) -> dict[int, list[str]]:
     """The names of each variable, in order. One variable may stand for several facts."""
     names = {TRUE: ["true"]}
-    for literal, name, values in _named_literals(formula):
+    for literal, name, values in named_literals(formula):
         if name and literal != TRUE and literal != FALSE:
-            text = _filled(board, str(name), values)
+            text = filled_name(board, str(name), values)
             names.setdefault(abs(literal), []).append(text if literal > 0 else f"not {text}")
     return {variable: names[variable] for variable in sorted(names)}
 
 
-def _named_literals(formula: Formula) -> Iterator[tuple[int, str, tuple[Any, ...]]]:
+def named_literals(formula: Formula) -> Iterator[tuple[int, str, tuple[Any, ...]]]:
     """Each literal, with its name and the values for the name's fields."""
     for name, values, named in formula.names:
         if isinstance(named, int):
@@ -35,13 +35,13 @@ def _named_literals(formula: Formula) -> Iterator[tuple[int, str, tuple[Any, ...
                 yield literal, name, values + (key if isinstance(key, tuple) else (key,))
 
 
-def _filled(board: Board, name: str, values: tuple[Any, ...]) -> str:
+def filled_name(board: Board, name: str, values: tuple[Any, ...]) -> str:
     """Fills a name's fields in order: {cell} as r1c1, and {direction} as a letter.
 
     Values beyond the fields follow in brackets, and fields beyond the values show as "?".
     """
     text, unused = "", iter(values)
-    for words, field in _fields(name):
+    for words, field in name_fields(name):
         value: Any = "" if field is None else next(unused, "?")
         if field == "cell" and isinstance(value, int):
             value = cell_name(board, value)
@@ -54,7 +54,7 @@ def _filled(board: Board, name: str, values: tuple[Any, ...]) -> str:
 
 
 @cache
-def _fields(name: str) -> list[tuple[str, str | None]]:
+def name_fields(name: str) -> list[tuple[str, str | None]]:
     """Each field with the text before it. The text after the last one has the field None."""
     try:
         return [part[:2] for part in Formatter().parse(name)]
