@@ -1,3 +1,5 @@
+import compileall
+import gc
 import io
 import shlex
 import sys
@@ -7,10 +9,22 @@ import pytest
 from hypothesis import settings
 
 from satcurl.cli.main import main
-from support import DATA, PIGEONS
+from support import DATA, PIGEONS, ROOT
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    # Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile satcurl again.
+    for folder in ("satcurl", "encodings"):
+        compileall.compile_dir(ROOT / folder, quiet=2)
+
+
+def pytest_collection_finish():
+    # Each full collection of garbage would walk through all the libraries that the tests import.
+    gc.freeze()
+    gc.set_threshold(10_000, 20, 100)  # as the command does
 
 
 class Ran(NamedTuple):
@@ -48,6 +62,12 @@ def write(tmp_path):
 @pytest.fixture
 def pigeons(write):
     return write("pigeons.py", PIGEONS)
+
+
+@pytest.fixture
+def no_grace(monkeypatch):
+    """Work that hangs is stopped at its time limit, and not half a second later."""
+    monkeypatch.setattr("satcurl.runtime.guard.GRACE_SECONDS", 0)
 
 
 @pytest.fixture(scope="session")

@@ -71,6 +71,17 @@ def wait_until(condition, seconds=60):
         time.sleep(0.02)
 
 
+def with_enough_time(attempt, got_far_enough, seconds=0.15):
+    """`attempt(time_limit)` for work that must reach some point before its limit stops it.
+
+    The limit grows until the work gets there, so a test is quick when idle and passes when busy.
+    """
+    while not got_far_enough(outcome := attempt(seconds)):
+        assert seconds < 30, outcome
+        seconds *= 3
+    return outcome
+
+
 def is_running(process):
     import psutil
 

@@ -4,6 +4,7 @@ import doctest
 import importlib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sysconfig
@@ -40,6 +41,17 @@ def shell(script, check=True):
     return ran.stdout
 
 
+def run_script(text, cli):
+    """Plain satcurl commands run in this process, which has already imported their libraries."""
+    lines = text.splitlines()
+    if not all(re.fullmatch(r"satcurl [\w '=,./-]+", line) for line in lines):
+        shell(text)
+        return
+    for line in lines:
+        ran = cli(*shlex.split(line)[1:])
+        assert ran.code == 0, f"{line}\n{ran.out}{ran.err}"
+
+
 def run_console(text):
     for command, expected in re.findall(r"^\$ (.+)\n((?:[^$].*\n)*)", text, re.MULTILINE):
         printed = shell(command, check=False)
@@ -59,11 +71,11 @@ def check_board(text):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```" in page.read_text()], ids=lambda page: page.name
 )
-def test_the_blocks_of_a_page_run(page):
+def test_the_blocks_of_a_page_run(page, cli):
     names, blocks = {"__name__": "__main__"}, BLOCK.findall(page.read_text())
     assert 2 * len(blocks) == page.read_text().count("```")
     runners = {
-        "sh": shell,
+        "sh": lambda text: run_script(text, cli),
         "console": run_console,
         "pycon": lambda text: run_pycon(text, names),
         "python": lambda text: exec(compile(text, "<cell>", "exec"), names),
@@ -122,7 +134,7 @@ def test_the_examples_in_help_run(cli, commands):
         for example in importlib.import_module(f"satcurl.cli.{command}").EXAMPLES:
             assert example in cli(command, "--help").out
             if ".toml" not in example:  # a minute long; the next test reads it
-                shell(example)
+                run_script(example, cli)
 
 
 def test_the_quick_study_is_valid():

@@ -191,7 +191,9 @@ def test_the_oracles_budget_grows_with_the_solvers_work():
 
 @pytest.mark.parametrize(("each", "prune"), [(KNOTTY, "none"), (WIDE, "both")])
 def test_the_seed_alone_decides_the_search(each, prune):
-    results = [satcurl.solve(each, 40, prune=prune, seed=seed) for seed in (0, 0, 1, 2)]
+    results = [
+        satcurl.solve(each, 40, prune=prune, seed=seed, check="off") for seed in (0, 0, 1, 2)
+    ]
     first, again, *others = [(r.plan, [call["decisions"] for call in r.calls]) for r in results]
     assert first == again
     assert others != [first, first]

@@ -293,7 +293,7 @@ def test_a_dense_board_with_no_throw_limit_is_refused(cli, write):
     assert ran.code == 2 and "pass a --max-throws nearer to 3," in ran.err
 
 
-def test_a_time_limit_stops_an_encoding_that_hangs(cli, write):
+def test_a_time_limit_stops_an_encoding_that_hangs(cli, write, no_grace):
     write("e.py", "import time\ndef encode(f, reach):\n    time.sleep(100)\n")
     assert cli("export", EXAMPLE, "-o", "m", "--encoding", "e.py", "--time-limit", 0.2).code == 3
     assert not Path("m").exists()

@@ -14,7 +14,17 @@ import pytest
 
 import satcurl
 from satcurl.backends import BACKENDS
-from support import COMMAND, DEEP, EXAMPLE, KNOTTY, PIGEONS, is_running, start, wait_until
+from support import (
+    COMMAND,
+    DEEP,
+    EXAMPLE,
+    KNOTTY,
+    PIGEONS,
+    is_running,
+    start,
+    wait_until,
+    with_enough_time,
+)
 
 QUICK_THEN_ENDLESS = f"S.G\n\n{satcurl.read(EXAMPLE)[0]}"
 # A wrapper that never answers. It notes its own id and that of a helper which detaches itself.
@@ -53,9 +63,17 @@ def sleepers():
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_the_time_limit_stops_every_solver(backend, cli, pigeons):
     before = psutil.Process().children()
-    ran = cli("solve", EXAMPLE, "--time-limit", 0.4, *endless(backend, pigeons))
-    assert (ran.code, ran.out) == (3, "?\n")
-    assert "time limit of 0.4 s ran out; at least 6 throws" in ran.err
+
+    def attempt(seconds):
+        ran = cli("solve", EXAMPLE, "--time-limit", seconds, *endless(backend, pigeons))
+        assert (ran.code, ran.out) == (3, "?\n")
+        assert f"time limit of {seconds:g} s ran out" in ran.err
+        return ran.err
+
+    def reached_the_solver(said):
+        return "; at least 6 throws" in said and (backend != "external" or Path("ids").exists())
+
+    with_enough_time(attempt, reached_the_solver, 0.25)
     assert psutil.Process().children() == before
     if backend == "external":
         assert list(map(psutil.pid_exists, sleepers())) == [False, False]
@@ -66,7 +84,7 @@ def test_the_time_limit_stops_every_solver(backend, cli, pigeons):
 @pytest.mark.parametrize(
     ("code", "cause", "limit"), [(HANG, "time", 0.1), (EAT, "memory", 50)], ids=["hang", "eat"]
 )
-def test_limits_fire_inside_a_plugin(option, place, code, cause, limit, cli, write):
+def test_limits_fire_inside_a_plugin(option, place, code, cause, limit, cli, write, no_grace):
     file = write("p.py", place.format(PLUGINS[option], code))
     ran = cli("solve", EXAMPLE, "--json", f"--{option}", file, f"--{cause}-limit", limit)
     result = json.loads(ran.out)
@@ -86,14 +104,18 @@ def test_what_an_encoding_prints_goes_to_standard_error(options, write):
 
 @pytest.mark.parametrize("backend", ["cpsat", "cadical"])
 def test_a_plan_found_before_the_limit_is_kept(backend, cli, write):
-    arguments = "--json", "--strategy", "descending", "--time-limit", 1, "--backend", backend
+    arguments = "--json", "--strategy", "descending", "--backend", backend
     # The pigeons stand in the way of the plan of 6 throws, and only after a longer one is found.
     source = PIGEONS.replace(
         "    if reach",
         "    if reach.horizon > 6:\n        f.clause([-turns.won[6]])\n    elif reach",
     )
     source = source if backend == "cpsat" else PIGEONS
-    ran = cli("solve", "--encoding", write("m.py", source), *arguments, stdin="#.S.#####G")
+    solve = "solve", write("b.txt", "#.S.#####G"), "--encoding", write("m.py", source), *arguments
+    ran = with_enough_time(
+        lambda seconds: cli(*solve, "--time-limit", seconds),
+        lambda ran: json.loads(ran.out)["throws"] in (6, 7),
+    )
     result = json.loads(ran.out)
     assert (ran.code, result["status"], result["throws"]) == (3, "feasible", 7)
     assert result["lower_bound"] == 6 and result["stopped_by"] == "time"
@@ -109,7 +131,11 @@ def test_the_time_limit_covers_building(encoding):
 
 def test_the_time_limit_covers_the_oracle():
     """The solver decides this board at once, and the oracle would never finish."""
-    result = satcurl.solve(DEEP, None, check="full", time_limit=2)
+    result = with_enough_time(
+        lambda seconds: satcurl.solve(DEEP, None, check="full", time_limit=seconds),
+        lambda result: result.decided,
+        0.3,
+    )
     assert (result.answer, result.oracle) == ("41", "out of budget")
 
 
@@ -141,11 +167,11 @@ def test_the_largest_textbook_model_is_refused_by_default():
     assert satcurl.solve(rows, 1000, prune="none", strategy="single").stopped_by == "memory"
 
 
-def test_the_memory_limit_leaves_out_the_host_program(pigeons):
+def test_the_memory_limit_leaves_out_the_host_program(pigeons, no_grace):
     host = b"x" * (200 << 20)
     for backend in ("cpsat", "cadical"):
         options = {"backend": backend, "encoding": pigeons, "memory_limit": len(host) >> 21}
-        assert satcurl.solve(EXAMPLE.read_text(), time_limit=0.4, **options).stopped_by == "time"
+        assert satcurl.solve(EXAMPLE.read_text(), time_limit=0.2, **options).stopped_by == "time"
 
 
 def test_a_solver_that_outgrows_the_memory_is_stopped(write):

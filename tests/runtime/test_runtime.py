@@ -24,6 +24,7 @@ from satcurl.runtime.guard import guarded
 from satcurl.runtime.limits import MIB, Limits
 from satcurl.runtime.parallel import ordered_map
 from satcurl.runtime.scratch import scratch_folder
+from support import with_enough_time
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and a subreaper")
 
@@ -161,9 +162,14 @@ def test_a_child_keeps_its_state_and_passes_on_large_values_errors_and_prints(ca
 
 def test_the_guard_works_in_any_thread_and_passes_on_progress():
     def attempt(number):
-        progress = []
+        progress, limits = [], Limits(60)
+
+        def on_progress(value):
+            progress.append(value)
+            limits.seconds_left = lambda: -1  # the time runs out now
+
         with pytest.raises(Stopped, match="time limit"):
-            guarded(lambda send: (send(number), time.sleep(60)), Limits(0.3), progress.append)
+            guarded(lambda send: (send(number), time.sleep(60)), limits, on_progress)
         return progress
 
     with ThreadPoolExecutor(3) as threads:
@@ -204,7 +210,11 @@ def test_a_failed_write_in_a_scratch_folder_names_its_place():
 
 
 def test_a_commands_output_is_capped():
-    ended = run_command(["yes"], Limits(0.2), most_output=6)
+    ended = with_enough_time(
+        lambda seconds: run_command(["yes"], Limits(seconds), most_output=6),
+        lambda ended: ended.output,
+        0.05,
+    )
     assert (ended.stopped.cause, ended.output, ended.truncated) == ("time", b"y\ny\ny\n", True)
 
 

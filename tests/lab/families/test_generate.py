@@ -32,6 +32,17 @@ OUTPUT_HASHES = {
     "gates --pigeonhole --size 3 --count 2": "5cb608a81be70668",
     "gates --size 2,9 --count 4": "2d785cdc41fc21f4",
 }
+# Of some boards of standard-1, by their place in it.
+SAMPLE_HASHES = {
+    0: "abc4f9e8fcda70ab",
+    7: "36cddb085af7d1ff",
+    16: "ce1073e376a03bd8",
+    20: "1c2cddc50ef8663d",
+    30: "de183140090d0014",
+    31: "f40a581c3ec33dfa",
+    40: "59d05df92788e817",
+    60: "45272f8267e676f9",
+}
 FORMULA = ClauseList(3, [[1, -2], [2, 3], [-1, -3]])
 CLEAN = "p cnf 3 3\n1 -2 0\n2 3 0\n-1 -3 0\n"
 
@@ -50,6 +61,19 @@ def test_a_seed_always_gives_the_same_boards(arguments, cli):
     assert short_hash(ran.out) == OUTPUT_HASHES[arguments]
 
 
+def test_the_first_suite_keeps_its_recipes_and_a_sample_of_its_boards():
+    """The sample has each family, and rooms both at and beyond the size of their core."""
+    batches = suite("standard-1")
+    recipes = [
+        (b.family, b.sizes, b.densities, b.seed, b.room, b.solvable, b.weighted, b.optimum)
+        for b in batches
+    ]
+    assert short_hash(repr(recipes)) == "1bc72073334bcc0e"
+    hashes = {n: short_hash(contest_text(list(batches[n]), names=True)) for n in SAMPLE_HASHES}
+    assert hashes == SAMPLE_HASHES
+
+
+@pytest.mark.slow
 def test_the_standard_suite_never_changes(cli):
     text = cli("generate", "--suite", "standard-1").out
     assert short_hash(text) == "8b5ae3877b9a366f"
@@ -302,7 +326,7 @@ def test_a_faulty_formula(text, message, cli, write):
         ("--count 99999999", "too large"),
         ("--min-optimum 5 --max-optimum 4", "largest optimum"),
         ("unsolvable --min-optimum 3", "no optimum"),
-        ("--size 2 --min-optimum 9", "attempts gave no such"),
+        ("deep --size 2 --min-optimum 9", "attempts gave no such"),
         ("knotty --size 16", "generate relay"),
         ("relay --size 4x4", "number of stages"),
         ("relay --size 500", "the limit is 2000"),
