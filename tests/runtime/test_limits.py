@@ -260,12 +260,12 @@ def test_a_closed_pipe_is_quiet():
     assert process.returncode == 141
 
 
-def test_long_work_shows_a_progress_bar_on_a_terminal(pigeons):
+def test_long_work_shows_a_progress_bar_on_a_terminal():
     import termios
 
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    arguments = "solve", EXAMPLE, EXAMPLE, "--encoding", pigeons
+    arguments = "solve", EXAMPLE, EXAMPLE, *endless("external", None)
     with running(*arguments, stderr=terminal, stdout=subprocess.DEVNULL):
         os.close(terminal)
         shown = b""

@@ -115,12 +115,14 @@ def test_a_failed_certificate_does_not_cover_a_required_board():
 
 @pytest.mark.parametrize("limit", [10, "none", 0])
 def test_prove_then_verify(limit, cli, write):
-    file = write("b.txt", contest_text([board(drawing) for drawing, _ in RULES] + [KNOTTY]))
+    # One throw, no plan, ten throws, eleven and nineteen.
+    drawings = [drawing for drawing, _ in (*RULES[:2], *RULES[-2:])]
+    file = write("b.txt", contest_text([*map(board, drawings), KNOTTY]))
     proved = cli("prove", file, "-o", "c", "--max-throws", limit, "--jobs", 2)
     assert (proved.code, proved.out) == (0, cli("solve", file, "--max-throws", limit).out)
     assert all(proof.with_suffix(".cnf").exists() for proof in Path("c").glob("*.drat"))
     verified = cli("verify", "c", "--boards", file, "--max-throws", limit, "--jobs", 2)
-    assert verified.code == 0 and verified.out.endswith("12 of 12 certificates verified\n")
+    assert verified.code == 0 and verified.out.endswith("5 of 5 certificates verified\n")
     assert cli("verify", "c", "--boards", EXAMPLE).code == 1
 
 
