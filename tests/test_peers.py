@@ -1,12 +1,15 @@
 """The outside solvers in examples/peers give the right answer, or none."""
 
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
 import satcurl
+from satcurl.lab.bench.study_file import read_study
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.writing import contest_text
 from support import KNOTTY, ROOT, RULES, board, random_boards
@@ -78,6 +81,13 @@ def test_minizinc_that_gives_up_has_no_answer(options):
 def test_an_optimal_planner(limit):
     command = script("planner.py", str(limit).lower(), *PLANNER, "--optimal", "--", *PYPERPLAN)
     assert_right(command, FEW, limit)
+
+
+def test_the_study_names_peers_that_exist():
+    study = tomllib.loads((PEERS.parent / "study.toml").read_text())
+    assert len(read_study(PEERS.parent / "study.toml").entrants) == len(study["entrants"])
+    named = re.findall(r"peers/([\w.]+)", str(study))
+    assert "astar.cpp" in named and all((PEERS / name).is_file() for name in named)
 
 
 def fake_planner(code):
