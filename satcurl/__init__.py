@@ -20,10 +20,11 @@ _MODULES = {
     "Result": "solving.result",
     "Verdict": "solving.verdict",
     "bench": "api.bench",
+    "compare": "api.compare",
     "crosscheck": "api.crosscheck",
     "export": "api.export",
     "generate": "api.generate",
-    "load_results": "api.solving",
+    "load_results": "api.report",
     "parse": "puzzle.reading",
     "prove": "api.prove",
     "read": "puzzle.reading",
@@ -37,13 +38,14 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from satcurl.api.bench import bench
+    from satcurl.api.compare import compare
     from satcurl.api.crosscheck import crosscheck
     from satcurl.api.export import export
     from satcurl.api.generate import generate
     from satcurl.api.prove import prove
     from satcurl.api.replay import replay
-    from satcurl.api.report import report
-    from satcurl.api.solving import load_results, solve, solve_many
+    from satcurl.api.report import load_results, report
+    from satcurl.api.solving import solve, solve_many
     from satcurl.api.verify import verify
     from satcurl.api.write import write
     from satcurl.puzzle.board import Board
@@ -67,7 +69,7 @@ else:
 
 __all__ = [
     "Board", "CheckFailed", "EncodingError", "Explanation", "InputError", "PluginError", "Result",
-    "SatcurlError", "UsageError", "Verdict", "__version__", "bench", "crosscheck", "export",
-    "generate", "load_results", "parse", "prove", "read", "replay", "report", "solve", "solve_many",
-    "verify", "write",
+    "SatcurlError", "UsageError", "Verdict", "__version__", "bench", "compare", "crosscheck",
+    "export", "generate", "load_results", "parse", "prove", "read", "replay", "report", "solve",
+    "solve_many", "verify", "write",
 ]  # fmt: skip

@@ -1,7 +1,7 @@
 """Solving boards from Python."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from satcurl.api.common import (
     BoardLike,
@@ -10,7 +10,6 @@ from satcurl.api.common import (
     api_function,
     as_board,
     as_boards,
-    as_path,
     system_errors,
     whole_number,
 )
@@ -18,9 +17,6 @@ from satcurl.solving.config import Config
 from satcurl.solving.questions import Questions
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
-
-if TYPE_CHECKING:
-    import pandas
 
 
 @api_function
@@ -60,14 +56,6 @@ def solve_many(
     solver = Solver(Config.from_keywords(max_throws=max_throws, **options))
     jobs = whole_number(jobs, "jobs", 1)
     return _relayed(questions.answer_all(solver, as_boards(boards), jobs))
-
-
-@api_function
-def load_results(folder: PathLike) -> "pandas.DataFrame":
-    """The runs in a folder that `satcurl bench` wrote, one row each."""
-    from satcurl.lab.reporting.selection import Selection
-
-    return Selection(as_path(folder, "folder")).runs
 
 
 def _relayed(results: Iterator[Result]) -> Iterator[Result]:

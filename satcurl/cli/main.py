@@ -25,6 +25,7 @@ COMMANDS = {
     "prove": "write certificates: the plan, and a DRAT proof that none is shorter",
     "verify": "check certificates",
     "generate": "make seeded families of boards",
+    "compare": "say which encoding is better, and why",
     "bench": "run an experiment, or resume it",
     "report": "turn an experiment's results into a page, figures and tables",
     "completion": "print the shell code for tab completion",

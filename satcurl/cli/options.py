@@ -132,6 +132,38 @@ def add_jobs(parser: argparse.ArgumentParser, default: int | None, what: str) ->
     )
 
 
+def add_study_options(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
+    """These options of a run, which may be repeated to compare values, and where runs are done."""
+    add_options(parser, names, [name for name in names if not name.endswith("limit")])
+    parser.add_argument(
+        "--file",
+        dest="listed_files",
+        action="append",
+        metavar="PATH",
+        help="a further input of the entrants, or a pattern, to store with the results",
+    )
+    parser.add_argument(
+        "--retry",
+        nargs="*",
+        metavar="OUTCOME",
+        help="do failed runs again: timeout, memory, crash, wrong (all of them)",
+    )
+    add_jobs(parser, None, "runs at a time (one per core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def study_keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """Those of `add_study_options` that were given, as the keywords of `satcurl.bench`."""
+    given = given_options(args)
+    for key in [key for key in given if OPTIONS[key].owner]:
+        pairs = getattr(args, key)
+        given[key] = {name: [value for n, value in pairs if n == name] for name in given[key]}
+    more = {"seeds": given.pop("seed", None), "files": args.listed_files}
+    retry = args.retry or args.retry is not None
+    where = {"retry": retry, "jobs": args.jobs, "scheduler": args.scheduler}
+    return given | where | {key: value for key, value in more.items() if value}
+
+
 def remark(text: str) -> None:
     print(f"satcurl: {text}", file=sys.stderr)
 

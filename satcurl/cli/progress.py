@@ -3,6 +3,8 @@
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self, TextIO
 
 from satcurl.puzzle.replay import in_words
@@ -71,3 +73,22 @@ class Progress:
                     self._bar.start_t -= time.monotonic() - began
                 self._bar.n, self._bar.total = self._done, self.total
                 self._bar.set_postfix_str(self._note)
+
+
+@contextmanager
+def study_progress() -> Iterator[dict[str, Any]]:
+    """Yields the `remark` and `progress` keywords of `satcurl.bench`, which feed one bar."""
+    from satcurl.pictures.terminal import printable
+
+    with Progress(0, "run") as bar:
+
+        def remark(text: str) -> None:
+            bar.print(printable(f"satcurl: {text}"), sys.stderr)
+
+        def progress(done: int, total: int) -> None:
+            if done:
+                bar.advance()
+            else:
+                bar.total += total
+
+        yield {"remark": remark, "progress": progress}

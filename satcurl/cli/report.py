@@ -1,6 +1,7 @@
 """Write DIR/report/index.html, one self-contained page, with its figures as PDF and SVG and its
-tables as CSV and LaTeX beside it. It works on an unfinished study. The exit code is 1 if an answer
-is wrong or entrants disagree."""
+tables as CSV and LaTeX beside it. It works on an unfinished study. Several folders give one report,
+which needs -o. The exit code is 1 if an answer is wrong, entrants disagree or a board file is
+missing."""
 
 import argparse
 from pathlib import Path
@@ -15,7 +16,9 @@ EXAMPLES = [
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="a folder that bench wrote")
+    parser.add_argument(
+        "folders", type=Path, nargs="+", metavar="DIR", help="folders that bench or compare wrote"
+    )
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FOLDER", help="where the report goes (DIR/report)"
     )
@@ -44,15 +47,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--clock",
-        choices=["wall", "cpu", "conflicts"],
-        default="wall",
-        help="rank by wall-clock time, CPU time, or the solver's conflicts (wall)",
+        choices=["wall", "cpu", "solver", "conflicts"],
+        help="rank by wall-clock time, CPU time, the solver's own time or its conflicts "
+        "(wall, or conflicts for a comparison)",
     )
 
 
 def run(args: argparse.Namespace) -> int:
     names = ("baseline", "only", "exclude", "family", "scatter", "clock")
-    made = report(args.folder, args.output, **{name: vars(args)[name] for name in names})
+    made = report(args.folders, args.output, **{name: vars(args)[name] for name in names})
     print(made.page)
     for remark in made.remarks():
         options.remark(remark)

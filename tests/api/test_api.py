@@ -28,6 +28,7 @@ CALLS = {
     "prove": {"boards": [BOARD], "output": "certificates"},
     "verify": {"certificates": DATA / "certificate-v1"},
     "bench": {"source": [BOARD], "output": "results"},
+    "compare": {"source": [BOARD], "encoding": "hits", "output": "comparison"},
     "report": {"results": RESULTS},
     "load_results": {"folder": RESULTS},
 }

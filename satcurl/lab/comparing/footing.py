@@ -1,17 +1,29 @@
 """The options that put encodings on the same footing when each run asks one question."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from satcurl.errors import UsageError
+from satcurl.lab.results.record import NO_PRESOLVE
+from satcurl.plugins import ENCODING
 from satcurl.solving.config import Config
 
 # The two questions of a comparison: one throw fewer than the optimum, and the optimum.
 OFFSETS = (-1, 0)
 # Stronger pruning refutes most small boards before any encoding is run.
 PRUNING = "forward"
-# Presolve rewrites a model, so it would measure CP-SAT and not the encoding.
-NO_PRESOLVE = {"cp_model_presolve": False, "cp_model_probing_level": 0}
+# The boards of a comparison that is given none, and the time limit there. They are the output of
+# `satcurl generate knotty --size 7,8x7,8,9x8 --count 3`, which takes longer than comparing on them.
+BOARDS, SECONDS_ON_BOARDS = Path(__file__).with_name("knotty.txt"), 5.0
+
+
+def encodings_to_compare(given: list[Any], idle: bool) -> list[Any]:
+    """With none, the built-in ones that can take part. A single one stands beside the default."""
+    if len(given) > 1:
+        return given
+    others = given or [name for name in ENCODING.names() if not idle or Config(encoding=name).idles]
+    return [Config.encoding, *(each for each in others if each != Config.encoding)]
 
 
 def for_one_question(axes: Mapping[str, Sequence[Any]], compare: bool) -> dict[str, Sequence[Any]]:

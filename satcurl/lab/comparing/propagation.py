@@ -1,6 +1,7 @@
 """How much unit propagation sees in a model. Both measures need only its `direction` literals."""
 
 import random
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -27,9 +28,10 @@ class Propagator:
         With idle steps, a sequence counts once if any placing of its throws is not refuted.
         """
         sequences, visited = set(), 0
-        pending: list[tuple[list[int], tuple[int, ...]]] = [([], ())]
+        # Breadth first, as short sequences propagate fastest, and so reach the cap soonest.
+        pending: deque[tuple[list[int], tuple[int, ...]]] = deque([([], ())])
         while pending:
-            literals, throws = pending.pop()
+            literals, throws = pending.popleft()
             if self._refutes(literals):
                 continue
             if (visited := visited + 1) > TREE_CAP:

@@ -2,15 +2,16 @@
 
 import io
 import math
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Literal
 
 import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font
 from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 
 Columns = Literal[1, 2]
@@ -75,11 +76,16 @@ def look(index: int) -> dict[str, Any]:
     }
 
 
+def can_draw(text: str) -> bool:
+    """Whether the font has every character, as a PDF shows the same box for each that it lacks."""
+    font = get_font(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
+    return all(font.get_char_index(ord(character)) for character in text)
+
+
 @contextmanager
 def styled() -> Iterator[None]:
     """The report's style, whatever the user's own settings are."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with matplotlib.style.context(["default", _STYLE]):
         yield
 
 
@@ -118,7 +124,7 @@ def panels(
     width, count = WIDTHS[columns], len(titles)
     across = min(count, 3 if columns == 2 and count != 4 else 2 if count > 2 else columns)
     down = math.ceil(count / across)
-    most_entries = int(width / (SYMBOL + LETTER * max(map(len, legend))))
+    most_entries = max(1, int(width / (SYMBOL + LETTER * max(map(len, legend)))))
     legend_lines = math.ceil(len(legend) / most_entries)
     tall = tall or min(max(aspect * (width / across - MARGINS), 1.1), 2.8)
     foot = LEGEND_LINE * (1 + legend_lines)

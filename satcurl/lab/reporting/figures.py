@@ -13,7 +13,19 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import NDArray
 
+from satcurl.lab.comparing.propagation import TREE_CAP
+from satcurl.lab.comparing.samples import (
+    BOARD_SIZE,
+    CLAUSES,
+    CONFLICTS,
+    SCATTERED,
+    SOLVER_TIME,
+    TREE,
+    Measure,
+    Samples,
+)
 from satcurl.lab.reporting import canvas
 from satcurl.lab.reporting.canvas import SMALL_TYPE, Columns, PrintFigure
 from satcurl.lab.reporting.runs import PHASES
@@ -33,6 +45,14 @@ _RULE_LABEL: dict[str, Any] = {
     "fontsize": SMALL_TYPE,
     "xytext": (2, 2),
     "textcoords": "offset points",
+}
+_AXES = {
+    BOARD_SIZE: "bricks \N{MULTIPLICATION SIGN} throws",
+    CLAUSES: "clauses",
+    TREE: "tree (sequences not refuted)",
+    SCATTERED: "scattered throws refuted",
+    CONFLICTS: "conflicts",
+    SOLVER_TIME: "solver's milliseconds",
 }
 Panels = Sequence[tuple[str, pd.DataFrame]]
 
@@ -54,11 +74,24 @@ class Plot(NamedTuple):
 
 class Plotter:
     def __init__(self, selection: Selection) -> None:
-        self._selection, self._boards, self._unit = selection, selection.boards, selection.unit
+        self._selection, self._unit = selection, selection.unit
+        self._boards = selection.boards.assign(cost=selection.boards["cost"].clip(selection.floor))
         self._looks = {entrant: canvas.look(n) for n, entrant in enumerate(selection.entrants)}
         self._timed = selection.clock != "conflicts"
 
-    def plots(self, baseline: str, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
+    def plots(self, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
+        comparison = self._selection.comparison
+        if comparison is not None and comparison.samples.boards:
+            yield from self._explanations(comparison.samples)
+            yield from self._scatters(pairs)
+            return
+        if self._selection.boards["cost"].any():
+            yield from self._costs(pairs)
+        if len(models := self._selection.with_models):
+            note = "The mean share, over the boards that the entrant solved with a model."
+            yield Plot("phases", "Where the time goes", note, partial(self._phases, models))
+
+    def _costs(self, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
         shared = self._boards[self._boards["shared"]]
         families, whole = _paged(_families(shared)), pooled(shared)
         note = f"Boards solved within so many {self._unit}. Further right and lower is better."
@@ -70,19 +103,59 @@ class Plotter:
         note = "The share of boards solved within a factor of the best entrant on each board."
         profile = partial(self._curves, self._profile, ("factor of the best", "share of boards"))
         yield from _pages("profile", "Performance profile", note, profile, families)
-        yield from self._scatters(baseline, pairs)
+        yield from self._scatters(pairs)
         note = "A point is a solved board that has a plan."
         growth = partial(self._curves, self._growth, ("optimum (throws)", self._unit), joined=False)
         known = _paged(_families(shared.dropna(subset="optimum")))
         yield from _pages("growth_optimum", "Growth with the optimum", note, growth, known)
-        if len(models := self._selection.with_models):
-            note = "The mean share, over the boards that the entrant solved with a model."
-            yield Plot("phases", "Where the time goes", note, partial(self._phases, models))
+
+    def _explanations(self, samples: Samples) -> Iterator[Plot]:
+        """The figures of a comparison, in which a point is one encoding's refutation of a board."""
+        if any(samples.median(entrant, CLAUSES) for entrant in samples.entrants):
+            note = "A point is the model of one board for one throw fewer than its optimum."
+            draw = partial(self._measures, samples, [BOARD_SIZE], CLAUSES)
+            yield Plot("size_by_board", "Size against the board", note, draw)
+        cost = SOLVER_TIME if self._timed else CONFLICTS
+        if any(samples.median(entrant, TREE) for entrant in samples.entrants):
+            title = f"{'Time' if self._timed else 'Conflicts'} against propagation"
+            note = (
+                f"A point is the refutation of one board. A tree above {TREE_CAP:,} is drawn at "
+                "that cap, and a run that failed is left out."
+            )
+            draw = partial(self._measures, samples, [TREE, SCATTERED], cost)
+            yield Plot("cost_by_propagation", title, note, draw)
+
+    def _measures(
+        self, samples: Samples, across: Sequence[Measure], up: Measure, columns: Columns
+    ) -> PrintFigure:
+        """A panel for each measure in `across`."""
+        points = {}
+        for entrant in samples.entrants:
+            if samples.median(entrant, across[0]) and samples.median(entrant, up):
+                y = samples.costs(entrant, up).most.clip(up.floor)
+                xs = [samples.costs(entrant, measure) for measure in across]
+                known = np.isfinite(y) & xs[0].known()
+                points[entrant] = np.array([y, *(x.least for x in xs)])[:, known]
+        legend = {self._short(e): Line2D([], [], **self._looks[e] | _POINTS) for e in points}
+        figure, panels = canvas.panels(columns, [""] * len(across), ("", _AXES[up]), legend)
+        ys, *all_xs = np.concatenate(list(points.values()), axis=1)
+        for row, (axes, measure, xs) in enumerate(zip(panels, across, all_xs), 1):
+            for entrant, own in points.items():
+                x = own[row].clip(1) if measure is TREE else own[row]
+                axes.plot(x, own[0], **self._looks[entrant] | _POINTS)
+            axes.set_xlabel(_AXES[measure])
+            canvas.log_scale(axes, "y", *_padded(ys), 0)
+            if measure is SCATTERED:
+                axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+            elif measure is TREE:
+                canvas.log_scale(axes, "x", *_padded(xs.clip(1)), 0)
+        return figure
 
     def _short(self, name: str) -> str:
         return self._selection.short.get(name, name)
 
-    def _scatters(self, baseline: str, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
+    def _scatters(self, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
+        baseline = self._selection.baseline
         note = "Below the diagonal, the entrant beats the one on the x axis. A point is a board."
         others = [entrant for entrant in self._selection.entrants if entrant != baseline]
         draw = partial(self._scatter, baseline)
@@ -242,6 +315,11 @@ def _pages(
             yield Plot(name, title, note, partial(draw, page))
         else:
             yield Plot(f"{name}_{number}", f"{title}, continued", "", partial(draw, page))
+
+
+def _padded(values: NDArray[np.float64]) -> tuple[float, float]:
+    low, high = (values.min(), values.max()) if len(values) else (1, 1)
+    return low / 1.4, high * 1.4
 
 
 def _cost_range(boards: pd.DataFrame) -> tuple[float, float]:

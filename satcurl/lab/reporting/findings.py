@@ -4,10 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from satcurl.lab.comparing.samples import CONFLICTS, SOLVER_TIME
+from satcurl.lab.comparing.statistics import SIGNIFICANCE, boards_needed, factor_text
+from satcurl.lab.reporting.canvas import can_draw
 from satcurl.lab.reporting.figures import MOST_FAMILIES, MOST_SCATTERED
+from satcurl.lab.reporting.runs import printable
 from satcurl.lab.reporting.selection import Clock, Selection
 from satcurl.lab.reporting.speedups import ALL, BEYOND_PRUNING
-from satcurl.lab.reporting.statistics import SIGNIFICANCE
 from satcurl.lab.reporting.table import cell_text
 from satcurl.lab.reporting.tables import scores
 
@@ -17,15 +20,54 @@ LONG_ENOUGH_SECONDS = 0.1
 FULL_CORE, TOLERATED_SHARE_OF_RUNS = 0.8, 0.05
 _BY_TIME = ("speed", "faster", "slower")
 _BY_CONFLICTS = ("conflicts", "fewer conflicts", "more conflicts")
+_INVERSE = {"at least": "at most", "at most": "at least"}
 _POOLS = {ALL: "over all families", BEYOND_PRUNING: "where the gap is above 0"}
 
 
 def findings(selection: Selection, speedups: pd.DataFrame | None) -> list[str]:
-    return [
-        *_who_solved_most(selection),
-        *([] if speedups is None else _differences(speedups, selection.clock)),
-        _checking(selection),
+    """The most telling comes first: who solved more, or else who was cheaper."""
+    if (comparison := selection.comparison) is not None:
+        measure = CONFLICTS if selection.clock == "conflicts" else SOLVER_TIME
+        lead = [comparison.ranking_text(measure)]
+        if selection.clock in ("wall", "cpu"):
+            lead = list(_ranking(selection, speedups))
+        found = [*lead, *comparison.verdicts, _checking(selection)]
+        return list(map(printable, filter(None, found)))
+    found = [*_who_solved_most(selection)]
+    place = 0 if selection.runs["solved"].all() else len(found)
+    found[place:place] = [*_ranking(selection, speedups), *_free_boards(selection)]
+    if speedups is not None:
+        found += _differences(speedups, selection.clock)
+    return [*found, _checking(selection)]
+
+
+def _ranking(selection: Selection, speedups: pd.DataFrame | None) -> Iterator[str]:
+    """Of the entrants that ran the same families as the baseline, over all of those."""
+    if speedups is None:
+        return
+    base, families = selection.baseline, selection.boards.groupby("label")["group"].agg(frozenset)
+    pool = ALL if len(families[base]) > 1 else min(families[base])
+    rows = speedups[(speedups["against"] == base) & (speedups["family"] == pool)]
+    rows = rows[rows["entrant"].map(families) == families[base]]
+    ranks = [(1.0, f"{base} {factor_text(1)}")] + [
+        (1 / speedup, f"{entrant} {factor_text(1 / speedup, _INVERSE.get(reading, reading))}")
+        for entrant, speedup, reading in zip(rows["entrant"], rows["speed-up"], rows["reading"])
     ]
+    if len(ranks) > 1:
+        listed = _listed(text for _, text in sorted(ranks, key=lambda rank: rank[0]))
+        yield f"Ranking by {selection.unit}, as ratios to {base}: {listed}."
+
+
+def _free_boards(selection: Selection) -> Iterator[str]:
+    free = selection.boards[selection.boards["cost"] == 0].groupby(["group", "board_hash"]).size()
+    if count := (free > 1).groupby("board_hash").any().sum():
+        who = "pruning or presolve" if selection.clock == "conflicts" else "pruning"
+        yield (
+            f"On {count:,} of {selection.boards['board_hash'].nunique():,} boards, two or more "
+            f"entrants took 0 {selection.unit}, as when {who} decides a board. Two costs of 0 "
+            "have no ratio, so those pairs are left out. satcurl compare leaves the work to the "
+            "encodings."
+        )
 
 
 def _listed(items: Iterable[str], separator: str = ", ") -> str:
@@ -46,7 +88,9 @@ def _who_solved_most(selection: Selection) -> Iterator[str]:
         if len(tied) == 1:
             return f"{tied[0]} solved the most, {count}"
         who = " and ".join(tied) if len(tied) == 2 else f"{len(tied)} entrants"
-        return f"{who} tied for the most solved, {count} (lowest PAR2: {tied[0]})"
+        if len(tied) == len(own):
+            return f"{who} each solved {count}"
+        return f"{who} solved the most, {count} each"
 
     by_family = scores(selection)
     if (whole := by_family.pop(ALL, None)) is not None:
@@ -65,6 +109,13 @@ def _differences(speedups: pd.DataFrame, clock: Clock) -> Iterator[str]:
     measure, better, worse = _BY_CONFLICTS if clock == "conflicts" else _BY_TIME
     level = f"sign test with Holm's correction, p < {SIGNIFICANCE}"
     significant = speedups[speedups["significant"] == "yes"]
+    needed = boards_needed(len(speedups))
+    if (boards := speedups["boards"].max()) < needed:
+        yield (
+            f"The boards are too few to show a difference in {measure}: it takes {needed}, "
+            f"and there are {boards} ({level})."
+        )
+        return
     if significant.empty:
         yield f"No difference in {measure} is significant ({level})."
         return
@@ -116,13 +167,22 @@ def cautions(selection: Selection) -> Iterator[str]:
             "are compared only on boards that all have run, and in speed-ups that both have. "
             "--exclude leaves out an entrant that will not finish."
         )
-    if selection.uncounted:
-        yield f"Left out, as they count no conflicts: {_listed(selection.uncounted)}."
+    if selection.comparison is not None:
+        yield from map(printable, selection.comparison.notes())
+    if selection.unmeasured:
+        yield f"Left out, as they {selection.lack}: {_listed(selection.unmeasured)}."
     yield from _shared_cores(selection)
     if len(runs.drop_duplicates(["config.time_limit", "config.memory_limit"])) > 1:
         yield "Entrants ran under different limits, and both coverage and PAR2 depend on them."
-    if len(environments(runs)) > 1:
-        yield "Runs come from more than one kind of machine or set of versions."
+    if (machines := len(_distinct(runs, "machine."))) > 1:
+        yield (
+            f"Times come from {machines} different machines, so they may not be comparable. "
+            "Counts of conflicts and clauses are."
+        )
+    if len(_distinct(runs, "versions.")) > 1:
+        yield "Runs come from more than one set of versions."
+    if undrawn := [name for name in selection.short if not can_draw(name)]:
+        yield f"The figures' font cannot draw {_listed(undrawn)}, so they use the key's names."
     if runs["instance"].nunique() > runs["board_hash"].nunique():
         yield "Some boards occur more than once. Each counts once in a family, and once in a pool."
     if boards["group"].nunique() > MOST_FAMILIES:
@@ -140,6 +200,7 @@ def _shared_cores(selection: Selection) -> Iterator[str]:
         advice = {
             "wall": "Their wall-clock times are inflated; --clock cpu ranks by CPU time.",
             "cpu": "This report ranks by CPU time, but the time limit was by the wall clock.",
+            "solver": "The solver's times are inflated; --clock conflicts does not depend on them.",
             "conflicts": "That changes no count of conflicts, but may have added timeouts.",
         }
         yield (
@@ -149,11 +210,17 @@ def _shared_cores(selection: Selection) -> Iterator[str]:
         )
 
 
+def _distinct(runs: pd.DataFrame, *prefixes: str) -> pd.DataFrame:
+    """The distinct rows of the columns with such names."""
+    columns = [name for name in runs if name.startswith(prefixes)]
+    return runs[columns].dropna(how="all").drop_duplicates()
+
+
 def environments(runs: pd.DataFrame) -> list[str]:
-    columns = [c for c in runs if c.startswith(("versions.", "machine.")) and c != "machine.host"]
+    nameless = runs.drop(columns="machine.host", errors="ignore")
     return [
         ", ".join(
             f"{name.partition('.')[2]} {cell_text(value)}" for name, value in row.dropna().items()
         )
-        for _, row in runs[columns].dropna(how="all").drop_duplicates().iterrows()
+        for _, row in _distinct(nameless, "versions.", "machine.").iterrows()
     ]

@@ -11,6 +11,7 @@ from itertools import chain, groupby, zip_longest
 from satcurl.lab.reporting.latex_text import escape, settable
 from satcurl.lab.reporting.short_names import key_table
 from satcurl.lab.reporting.table import Column, ReportTable
+from satcurl.lab.results.labels import split_name
 
 # The digits that fit in \scriptsize, by the least \linewidth in points: in one column of two, on
 # an article's page, and across two columns.
@@ -34,8 +35,9 @@ def to_latex(table: ReportTable, short: Mapping[str, str]) -> str:
     names = {name: short.get(name, name) for name in table.names()}
     # Code points can make even a short name too wide.
     for number, name in enumerate(names, 1):
-        if _digits(names[name]) > WIDEST_NAME:
-            names[name] = f"<{number}>"
+        own, added = split_name(names[name])
+        if _digits(own) > WIDEST_NAME:
+            names[name] = f"<{number}>{added}"
     key = {name: brief for name, brief in names.items() if brief != name}
     tables = [(table.columns(key), table.headings(key))]
     if key:

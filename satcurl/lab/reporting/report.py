@@ -14,6 +14,7 @@ import pandas as pd
 
 from satcurl.errors import UsageError, check_name
 from satcurl.lab.reporting.canvas import WIDTHS, Columns, PrintFigure
+from satcurl.lab.reporting.comparison_tables import comparison_tables
 from satcurl.lab.reporting.figures import Plot, Plotter
 from satcurl.lab.reporting.findings import cautions, environments, findings
 from satcurl.lab.reporting.latex import to_latex
@@ -27,6 +28,10 @@ from satcurl.runtime.parallel import ordered_map
 FOLDER, PAGE = "report", "index.html"
 _SUFFIXES: dict[Columns, str] = {2: "", 1: "_column"}
 DRAWING_JOBS = 4
+ABOVE_THE_FIGURES = (
+    "comparison", "size", "rules", "propagation", "summary", "speedups", "seeds", "checks",
+    "deciding", "key",
+)  # fmt: skip
 
 
 class Report:
@@ -35,37 +40,45 @@ class Report:
     def __init__(
         self,
         selection: Selection,
-        folder: Path | None,
-        baseline: str | None,
-        pairs: Sequence[tuple[str, ...]],
+        folder: Path | None = None,
+        pairs: Sequence[tuple[str, ...]] = (),
+        all_pairs: bool = True,
     ) -> None:
-        self._selection, self._title = selection, printable(selection.folder.resolve().name)
+        """`pairs` get scatter plots. `all_pairs` compares a few entrants with each other."""
+        self._selection = selection
         if any(len(pair) != 2 for pair in pairs):
             raise UsageError(f"scatter must be a list of pairs of entrants, not {pairs!r}")
-        self._check_entrants(*([] if baseline is None else [baseline]), *sum(pairs, ()))
-        self._tables = {table.name: table for table in all_tables(selection, baseline)}
+        self._check_entrants(*sum(pairs, ()))
+        tables = all_tables(selection, all_pairs)
+        if selection.comparison is not None and selection.comparison.samples.boards:
+            tables = comparison_tables(selection.comparison, tables)
+        self._tables = {table.name: table for table in tables}
         self._plotter = Plotter(selection)
-        plots = self._plotter.plots(baseline or selection.entrants[0], pairs)
-        self._plots = {plot.name: plot for plot in plots}
-        self.page = (folder or selection.folder / FOLDER) / PAGE
+        self._plots = {plot.name: plot for plot in self._plotter.plots(pairs)}
+        self.page = (folder or selection.folders[0] / FOLDER) / PAGE
         self.tables: dict[str, pd.DataFrame] = {n: t.frame for n, t in self._tables.items()}
         self.findings = findings(selection, self.tables.get("speedups"))
         self.cautions = list(cautions(selection))
-        self.alarms = selection.alarms
-        self.unchecked = int(self.tables["checks"]["unchecked"].sum())
+        self.alarms = [*selection.alarms, *selection.lost_boards]
+        self.unchecked = int((selection.runs["verdict"] == "unchecked").sum())
 
     @property
     def ok(self) -> bool:
-        """No answer is known to be wrong or disputed. Some may be `unchecked`."""
+        """No answer is known to be wrong or disputed, and no board is lost. See `unchecked`."""
         return not self.alarms
 
     def remarks(self) -> Iterator[str]:
         """What a user must know even without opening the page."""
-        for count, what in ((len(self.alarms), "wrong or disputed"), (self.unchecked, "unchecked")):
+        selection = self._selection
+        for count, what in (
+            (len(selection.alarms), "wrong or disputed answer"),
+            (len(selection.lost_boards), "missing or changed board file"),
+            (self.unchecked, "unchecked answer"),
+        ):
             if count:
-                yield f"{count:,} {what} answer{'s' * (count > 1)}; see the page's top"
-        if uncounted := self._selection.uncounted:
-            yield f"left out, as they count no conflicts: {', '.join(uncounted)}"
+                yield f"{count:,} {what}{'s' if count > 1 else ''}; see the page's top"
+        if selection.unmeasured:
+            yield f"left out, as they {selection.lack}: {', '.join(selection.unmeasured)}"
 
     @cached_property
     def figures(self) -> dict[str, PrintFigure]:
@@ -85,9 +98,9 @@ class Report:
         return "\n".join([*self.alarms, *self.findings, *self.cautions, printable(str(self.page))])
 
     def _repr_html_(self) -> str:
-        cactus = [name for name in ("cactus_all", "cactus") if name in self._plots][:1]
+        leading = [n for n in ("cost_by_propagation", "cactus_all", "cactus") if n in self._plots]
         return self._render(
-            "notebook.html", {name: self.figure(name).to_bytes("svg") for name in cactus}
+            "notebook.html", {name: self.figure(name).to_bytes("svg") for name in leading[:1]}
         )
 
     def write(self) -> None:
@@ -103,7 +116,7 @@ class Report:
         files = {PAGE: page, **files, **drawn}
         folder, earlier = self.page.parent, _files_of(self.page)
         others = [name for name in files if name not in earlier and os.path.lexists(folder / name)]
-        if others and folder.resolve() != (self._selection.folder / FOLDER).resolve():
+        if others and folder.resolve() != (self._selection.folders[0] / FOLDER).resolve():
             raise UsageError(
                 f"{folder / others[0]} is no part of an earlier report, and would be overwritten; "
                 "choose another folder"
@@ -118,16 +131,23 @@ class Report:
             self._selection.check_entrant(label)
 
     def _render(self, template: str, images: dict[str, bytes]) -> str:
-        runs = self._selection.runs
+        selection, runs = self._selection, self._selection.runs
+        shown = [table for table in self._tables.values() if not table.dull]
         context: dict[str, Any] = {
             "report": self,
-            "title": self._title,
+            "title": printable(", ".join(each.resolve().name for each in selection.folders)),
+            "alarms": {
+                "Wrong or disputed answers": selection.alarms,
+                "Missing or changed board files": selection.lost_boards,
+            },
             "runs": len(runs),
             "boards": runs["board_hash"].nunique(),
-            "entrants": len(self._selection.entrants),
-            "unit": self._selection.unit,
+            "entrants": len(selection.entrants),
+            "unit": selection.unit,
             "environments": environments(runs),
-            "tables": list(self._tables.values()),
+            "leading": [table for table in shown if table.name in ABOVE_THE_FIGURES],
+            "trailing": [table for table in shown if table.name not in ABOVE_THE_FIGURES],
+            "dull": [table for table in self._tables.values() if table.dull],
             "figures": [
                 (self._plots[n], base64.b64encode(svg).decode()) for n, svg in images.items()
             ],

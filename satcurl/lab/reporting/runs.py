@@ -8,7 +8,8 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from satcurl.lab.results.folder import Results
+from satcurl.errors import InputError
+from satcurl.lab.results.folder import RUNS, Results
 from satcurl.lab.results.labels import groups
 from satcurl.lab.results.record import Record
 
@@ -17,7 +18,7 @@ LEFT_TO_THE_SOLVER = GAPS[2:-1]
 DECIDERS = ("solver", "pruning")
 PHASES = ("prune", "build", "load", "solve")
 COUNTERS = ("conflicts", "propagations", "deterministic_time")
-SIZES = ("variables", "constraints", "conflicts", "peak_mib")
+SIZES = ("variables", "clauses", "conflicts", "peak_mib")
 # Clocks do not resolve less, and logarithms need more than 0.
 SHORTEST_TIME = 1e-5
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -28,15 +29,18 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
-def run_frame(judged: Results, labels: dict[str, str]) -> pd.DataFrame:
+def run_frame(judged: Results) -> pd.DataFrame:
+    if not judged.records:
+        raise InputError(f"{judged.folder / RUNS} holds no runs to report yet")
     runs = pd.DataFrame(
         _flat(record) | judged.judgement(record)._asdict() | {"par2": judged.par2(record)}
         for record in judged.records
     )
-    runs.insert(0, "label", runs["entrant"].map(labels))
+    runs.insert(0, "label", runs["entrant"].map(judged.labels).map(printable))
     runs["group"] = list(map(printable, groups(judged.records)))
     runs["solved"] = runs["outcome"] == "solved"
     numbers = ["time", "cpu_seconds", "throws", "relaxed_bound", "board_bound", "known_optimum"]
+    numbers += ["constraints", "literals", "tree", "scattered"]
     for column in [*numbers, *SIZES, *COUNTERS, "objective", *(f"seconds.{p}" for p in PHASES)]:
         runs[column] = runs[column].astype(float) if column in runs else math.nan
     runs["time"] = runs["time"].clip(lower=SHORTEST_TIME)
@@ -62,12 +66,19 @@ def _flat(record: Record) -> dict[str, Any]:
             and call["answer"] == "plan"
             for call in calls
         )
+    if record.clauses is None and record.config.amo:  # a SAT solver's constraints are clauses
+        flat["clauses"] = record.constraints
     flat["decider"] = _decider(record) if record.kind == "solver" else None
     return flat
 
 
 def _decider(record: Record) -> str:
-    """Pruning decided the board unless the solver ruled out some number of throws."""
+    """Pruning decided the board unless the solver ruled out some number of throws.
+
+    A run at a fixed horizon has one question, and whoever answered it decided.
+    """
+    if record.horizon_offset is not None:
+        return "solver" if (record.variables or 0) > 1 else "pruning"
 
     def rules_out(call: dict[str, Any]) -> bool:
         # A narrow model may lack plans, and one of a single variable was emptied by pruning.

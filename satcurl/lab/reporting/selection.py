@@ -1,40 +1,48 @@
 """The runs that a report is about, and what each board cost each entrant by the chosen clock."""
 
 import math
-import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 import pandas as pd
 
 from satcurl.errors import InputError, UsageError, check_name
+from satcurl.lab.comparing.comparison import Comparison
 from satcurl.lab.reporting.runs import DECIDERS, PHASES, SHORTEST_TIME, SIZES, printable, run_frame
 from satcurl.lab.reporting.short_names import short_names
-from satcurl.lab.results.folder import RUNS, Results, read_results
+from satcurl.lab.results.folder import Results, read_results
 from satcurl.lab.results.record import OUTCOMES
 
-Clock = Literal["wall", "cpu", "conflicts"]
-UNITS = {"wall": "seconds", "cpu": "CPU seconds", "conflicts": "conflicts"}
+Clock = Literal["wall", "cpu", "solver", "conflicts"]
+UNITS = {
+    "wall": "seconds",
+    "cpu": "CPU seconds",
+    "solver": "solver's seconds",
+    "conflicts": "conflicts",
+}
 
 
 class Selection:
-    """The chosen entrants and families. The other runs still check answers and set gaps."""
+    """The chosen entrants and families. The other runs still check answers and set gaps.
+
+    If all are runs of `compare`, `comparison` is set, and the boards that it leaves out go.
+    """
 
     def __init__(
         self,
-        folder: str | os.PathLike[str],
+        folders: Sequence[Path],
         exclude: Collection[str] = (),
         only: Collection[str] = (),
         family: Collection[str] = (),
-        clock: Clock = "wall",
+        clock: Clock | None = None,
+        baseline: str | None = None,
     ) -> None:
-        check_name("clock", clock, UNITS)
-        self.clock, self.unit = clock, UNITS[clock]
-        judged = read_results(folder)
-        self.folder = judged.folder
-        if not judged.records:
-            raise InputError(f"{judged.folder / RUNS} holds no runs to report yet")
+        if clock is not None:
+            check_name("clock", clock, UNITS)
+        judged = read_results(*folders)
+        self.folders = judged.folders
         labels = {entrant: printable(label) for entrant, label in judged.labels.items()}
         for label in (*exclude, *only):
             check_name("entrant", label, labels.values())
@@ -46,8 +54,8 @@ class Selection:
             or judged.judgement(record).verdict != "disputed"
         ]
         if len(kept) < len(judged.records):
-            judged = Results(judged.folder, kept)
-        runs = run_frame(judged, labels)
+            judged = Results(judged.folders, kept)
+        runs = run_frame(judged)
         families = runs["family"].map(printable)
         for name in family:
             check_name("family", name, sorted({*families, *runs["group"]}))
@@ -56,29 +64,49 @@ class Selection:
         runs = runs[runs["label"].isin(set(only or labels.values()).difference(exclude))]
         if runs.empty:
             raise UsageError("the chosen entrants and families have no runs")
-        self.alarms = [
-            printable(alarm.text)
-            for alarm in judged.alarms
-            if not alarm.entrants.isdisjoint(runs["entrant"].unique())
-        ]
-        self.uncounted = _counting_no_conflicts(runs) if clock == "conflicts" else []
-        self.runs = runs[~runs["label"].isin(self.uncounted)].reset_index(drop=True)
-        if self.runs.empty:
-            raise UsageError("none of these entrants counts conflicts; choose another clock")
-        present = set(self.runs["label"])
+        chosen = set(runs["entrant"])
+        alarms = [alarm for alarm in judged.alarms if alarm.entrants & chosen]
+        self.alarms = [printable(alarm.text) for alarm in alarms if not alarm.lost_board]
+        self.lost_boards = [printable(alarm.text) for alarm in alarms if alarm.lost_board]
+
+        if clock is None and runs["compared"].all():
+            clock = "solver" if _unmeasured(runs, "conflicts") else "conflicts"
+        self.clock: Clock = clock or "wall"
+        self.unit, self.unmeasured = UNITS[self.clock], _unmeasured(runs, self.clock)
+        self.lack = "count no conflicts" if self.clock == "conflicts" else "have no solver's time"
+        runs = runs[~runs["label"].isin(self.unmeasured)]
+        if runs.empty:
+            raise UsageError(f"these entrants {self.lack}; choose another clock")
+        present = set(runs["label"])
         self.entrants = [label for label in labels.values() if label in present]
+        self.baseline = self.entrants[0] if baseline is None else baseline
+        self.check_entrant(self.baseline)
+
+        self.comparison: Comparison | None = None
+        if runs["compared"].all():
+            keys, left_out = set(runs["key"]), getattr(judged, "left_out", {})
+            records = [record for record in judged.records if record.key in keys]
+            self.comparison = Comparison(judged, records, left_out, self.baseline)
+            if self.comparison.samples.boards:
+                runs = runs[runs["board_hash"].isin(self.comparison.samples.boards)]
+        self.runs = runs.reset_index(drop=True)
         self.first_records = {labels[record.entrant]: record for record in reversed(kept)}
         self.short = short_names([*self.entrants, *sorted(self.runs["group"].unique())])
 
     def check_entrant(self, label: str) -> None:
-        if label in self.uncounted:
-            raise UsageError(f"{label} counts no conflicts; choose another entrant or clock")
+        if label in self.unmeasured:
+            raise UsageError(f"{label} is among the entrants that {self.lack}; choose another")
         check_name("entrant", label, self.entrants)
 
-    def reference_solver(self, baseline: str | None) -> str | None:
+    def reference_solver(self) -> str | None:
         """The baseline if it builds models, or else the first entrant that does."""
         solvers = [e for e in self.entrants if self.first_records[e].kind == "solver"]
-        return baseline if baseline in solvers else next(iter(solvers), None)
+        return self.baseline if self.baseline in solvers else next(iter(solvers), None)
+
+    @property
+    def floor(self) -> float:
+        """What a ratio or a logarithmic axis takes in place of a cost of 0."""
+        return 1 if self.clock == "conflicts" else SHORTEST_TIME
 
     @cached_property
     def boards(self) -> pd.DataFrame:
@@ -90,10 +118,12 @@ class Selection:
         """
         runs = self.runs
         runs = runs.assign(conflicts=runs["conflicts"].mask(runs["variables"] == 0, 0))
-        spent, limit = self._spent(runs), runs["config.time_limit"]
+        spent, limit = self.spent(), runs["config.time_limit"]
         if self.clock == "conflicts":
             # No limit is set on conflicts, so the hardest solved run of the family stands for one.
-            limit = spent.where(runs["solved"], 1).groupby(runs["group"]).transform("max")
+            limit = (
+                spent.where(runs["solved"], 1).clip(lower=1).groupby(runs["group"]).transform("max")
+            )
         shares: dict[str, pd.Series] = {outcome: runs["outcome"] == outcome for outcome in OUTCOMES}
         shares |= {f"by {who}": runs["decider"] == who for who in DECIDERS}
         by_board = runs.assign(
@@ -101,6 +131,7 @@ class Selection:
             least_cost=spent,
             par2=spent.where(runs["solved"], 2 * limit),
             limit=limit,
+            question=runs["calls"].map(_largest_question),
             **shares,
         ).groupby(["label", "group", "board_hash"], sort=False)
         averaged = [*shares, "par2", "objective", *(f"seconds.{phase}" for phase in PHASES)]
@@ -108,7 +139,7 @@ class Selection:
             # pandas takes the median of a finite and an infinite cost as infinite, as wanted.
             by_board[["cost", "least_cost", *SIZES]].median(),
             by_board[averaged].mean(),
-            by_board[["kind", "gap", "optimum", "limit"]].first(),
+            by_board[["kind", "gap", "optimum", "limit", "bricks", "question", "model"]].first(),
         ]
         boards = pd.concat(parts, axis=1).reset_index()
         entrants = boards.groupby("group")["label"].transform("nunique")
@@ -123,10 +154,11 @@ class Selection:
         """
         return self.boards[(self.boards["solved"] == 1) & (self.boards["variables"] > 0)]
 
-    def _spent(self, runs: pd.DataFrame) -> pd.Series:
+    def spent(self) -> pd.Series:
         """What a solved run needed, and what a failed run is known to need at least."""
-        if self.clock == "conflicts":
-            return runs["conflicts"].fillna(0).clip(lower=1)  # logarithms need more than 0
+        runs = self.runs
+        if self.clock in ("conflicts", "solver"):
+            return runs["conflicts" if self.clock == "conflicts" else "seconds.solve"].fillna(0)
         limit = runs["config.time_limit"]
         if self.clock == "wall":
             return runs["time"].where(runs["solved"], limit)
@@ -137,8 +169,19 @@ class Selection:
         return cpu.where(runs["solved"], limit.clip(upper=cpu.where(runs["outcome"] == "timeout")))
 
 
-def _counting_no_conflicts(runs: pd.DataFrame) -> list[str]:
-    """Other programs, and solvers whose back end gave no count with an answer, or none at all."""
+def _largest_question(calls: list[dict[str, Any]]) -> str:
+    """What the run asked of its largest model, which is the one whose size the record gives."""
+    call = max(calls, key=lambda call: call.get("variables", 0), default={})
+    return str([call.get(key) for key in ("shortest", "horizon", "idle", "narrow", "part")])
+
+
+def _unmeasured(runs: pd.DataFrame, clock: Clock) -> list[str]:
+    """The entrants that the clock cannot rank.
+
+    Other programs have no solver, and some back ends give no count of conflicts.
+    """
+    if clock != "conflicts":
+        return sorted(set(runs["label"][runs["kind"] != "solver"])) if clock == "solver" else []
     missing = runs["conflicts"].isna()
     never = missing.groupby(runs["label"]).transform("all")
     silent = (runs["variables"] > 0) & missing & (runs["solved"] | never)

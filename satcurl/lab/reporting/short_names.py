@@ -8,16 +8,27 @@ from itertools import chain, count
 
 import pandas as pd
 
+from satcurl.lab.reporting.canvas import can_draw
 from satcurl.lab.reporting.latex_text import settable
 from satcurl.lab.reporting.table import ReportTable
+from satcurl.lab.results.labels import split_name
 
 LONGEST = 15
 _WORD = re.compile(r"[^\s/(),]+")
 
 
 def short_names(names: Sequence[str]) -> dict[str, str]:
-    """A short name for each name that needs one. No two names end up the same."""
-    long = [name for name in dict.fromkeys(names) if len(name) > LONGEST]
+    """A short name for each name that is long, or that the figures' font cannot draw.
+
+    What satcurl added to a name stays whole. No two names end up the same.
+    """
+    parts = {name: split_name(name) for name in names}
+    short = _shortened([own for own, _ in parts.values()])
+    return {name: short[own] + added for name, (own, added) in parts.items() if own in short}
+
+
+def _shortened(names: Sequence[str]) -> dict[str, str]:
+    long = [name for name in dict.fromkeys(names) if len(name) > LONGEST or not can_draw(name)]
     words = _telling_words(long)
     choices = {name: _choices(words[name]) for name in long}
     claims = Counter(choice for own in choices.values() for choice in set(own))
@@ -27,7 +38,7 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
     for name in long:
         numbered = (f"no. {number}" for number in count(1))
         free = (each for each in chain(choices[name], numbered) if each not in taken)
-        short[name] = next(each for each in free if len(settable(each)) <= LONGEST)
+        short[name] = next(e for e in free if len(settable(e)) <= LONGEST and can_draw(e))
         taken.add(short[name])
     return short
 
@@ -50,12 +61,12 @@ def _telling_words(names: list[str]) -> dict[str, list[str]]:
 
 def _choices(words: list[str]) -> list[str]:
     """From the best down. Variants of one entrant tend to differ in their last word."""
-    whole = " ".join(words)
+    whole, first, last = " ".join(words), words[0], words[-1]
     start = textwrap.shorten(whole, LONGEST, placeholder="…", break_on_hyphens=False)
-    cut = whole[: LONGEST - 1] + "…"
+    # Only a word that is too long by itself is cut.
     return [
         whole,
-        start if start != "…" else cut,
-        f"{words[0]}…{words[-1]}",
-        "…" + whole[1 - LONGEST :],
+        start if start != "…" else first[: LONGEST - 1] + "…",
+        f"{first}…{last}",
+        "…" + last[1 - LONGEST :],
     ]

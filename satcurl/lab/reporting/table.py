@@ -36,6 +36,7 @@ class ReportTable:
     bold: Mapping[Any, Sequence[bool]] = field(default_factory=dict)
     prose: str | None = None  # the one column whose text may be wrapped
     typed: bool = False  # whether that text is set character for character
+    dull: bool = False  # it says nothing about this study, so the page leaves it out
 
     @property
     def _printed(self) -> pd.DataFrame:
@@ -51,8 +52,9 @@ class ReportTable:
     def headings(self, short: Mapping[str, str] = {}) -> list[str]:
         """The section of each row."""
         parts = [
-            [f"{name} ".removeprefix("family ") + short.get(v, v) for v in self._printed[name]]
+            [prefix + short.get(value, value) for value in self._printed[name]]
             for name in self.sections
+            for prefix in ["" if name in ("family", "entrant") else f"{name} "]
         ]
         return [", ".join(row) for row in zip(*parts)] or [""] * len(self._printed)
 
@@ -65,7 +67,7 @@ class ReportTable:
                 head,
                 [short.get(cell, cell) for cell in cells] if name == "entrant" else cells,
                 list(self.bold.get(name, [False] * len(values))),
-                numeric=name not in ("entrant", "short name", self.prose),
+                numeric=name not in ("entrant", "short name", "function", self.prose),
                 wraps=name == self.prose,
                 typed=name == self.prose and self.typed,
             )

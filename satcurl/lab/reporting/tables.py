@@ -8,26 +8,26 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from satcurl.lab.comparing.statistics import factor_text
 from satcurl.lab.reporting.runs import DECIDERS, GAPS, PHASES, printable
 from satcurl.lab.reporting.selection import Selection, pooled
 from satcurl.lab.reporting.short_names import key_table
 from satcurl.lab.reporting.speedups import ALL, speedups
 from satcurl.lab.reporting.table import ReportTable, decimals, fixed
-from satcurl.lab.results.record import OUTCOMES, Setup
+from satcurl.lab.results.record import OUTCOMES, RunConfig
 
 VIRTUAL_BEST = "(virtual best)"
 VERDICTS = ("checked", "unchecked", "wrong", "disputed")
 _NAMES = {"group": "family", "label": "entrant", "peak_mib": "MiB"}
-# The measures of a model, with their printed headings.
-_MEASURES = {"variables": "vars", "constraints": "constr.", "conflicts": "conflicts", "MiB": "MiB"}
 
 
-def all_tables(selection: Selection, baseline: str | None) -> list[ReportTable]:
-    """Those that have any rows."""
-    solver = selection.reference_solver(baseline)
+def all_tables(selection: Selection, all_pairs: bool = False) -> list[ReportTable]:
+    """Those that have any rows. `all_pairs` is for the speed-ups."""
+    solver = selection.reference_solver()
     tables = [
         _summary(selection),
-        speedups(selection, baseline),
+        speedups(selection, all_pairs),
+        _seeds(selection),
         _checks(selection),
         _deciding(selection),
         key_table(selection.short),
@@ -95,6 +95,7 @@ def _summary(selection: Selection) -> ReportTable:
         pd.DataFrame(data if bold else {}),
         shown=pd.DataFrame(shown),
         bold=bold,
+        dull=selection.comparison is not None and selection.runs["solved"].all(),
     )
 
 
@@ -116,6 +117,7 @@ def _checks(selection: Selection) -> ReportTable:
         "yet not be the shortest. Certified answers are among the checked ones.",
         frame,
         shown=_without_empty(frame.drop(columns="no answer"), "wrong", "disputed"),
+        dull=not frame[["unchecked", "wrong", "disputed", "certified"]].any(axis=None),
     )
 
 
@@ -154,36 +156,87 @@ def _coverage(selection: Selection, name: str, title: str, note: str, by: list[s
         frame.rename(columns={"PAR2": f"PAR2 ({unit})"}),
         shown=_without_empty(frame, *OUTCOMES[1:]).rename(columns={"boards": "n"}),
         sections=list(frame.columns[: len(by)]),
+        # Without failures it repeats the summary, and with one gap per family the plain coverage.
+        dull=boards.groupby("group")["gap"].nunique().max() == 1
+        if "gap" in by
+        else selection.runs["solved"].all() and boards["shared"].all(),
     )
+
+
+def _seeds(selection: Selection) -> ReportTable:
+    runs, by_board = selection.runs, ["group", "label", "board_hash"]
+    spent = selection.spent().clip(lower=selection.floor)
+    logs = runs.assign(log=np.log(spent))[runs["solved"]]
+    logs = logs.groupby([*by_board, "config.seed"])["log"].mean().unstack()
+    # Only boards that every seed of the entrant solved, or a seed would gain by failing.
+    seeds = runs.groupby(by_board[:2])["config.seed"].transform("nunique")
+    seeds = seeds.groupby([runs[key] for key in by_board]).first().reindex(logs.index)
+    logs = logs[(logs.count(axis=1) == seeds) & (seeds > 1)]
+    rows = logs.groupby(by_board[:2])
+    means, spreads = np.exp(rows.mean()), np.exp(logs.max(axis=1) - logs.min(axis=1))
+    columns = {
+        "seeds": means.count(axis=1),
+        "boards": rows.size(),
+        "best seed": means.min(axis=1),
+        "worst seed": means.max(axis=1),
+        "median spread": spreads.groupby(by_board[:2]).median(),
+        "widest spread": spreads.groupby(by_board[:2]).max(),
+    }
+    frame = _in_order(pd.DataFrame(columns), selection)
+    shown = frame.loc[:, :"boards"].rename(columns={"boards": "n"})
+    for name in ("best", "worst"):
+        shown["seed", name] = frame[f"{name} seed"]
+    for name in ("median", "widest"):
+        shown["spread", name] = list(map(factor_text, frame[f"{name} spread"]))
+    note = (
+        f"The geometric mean of the {selection.unit} for the best and the worst seed, over the n "
+        "boards that every seed solved. A board's spread is its worst seed's cost over its best's."
+    )
+    return ReportTable("seeds", "Spread over seeds", note, frame, shown, sections=["family"])
 
 
 def _models(selection: Selection, baseline: str | None) -> ReportTable:
     models = selection.with_models.rename(columns={"peak_mib": "MiB"})
-    theirs = models[models["label"] == baseline][["group", "board_hash", *_MEASURES]]
+    # What CP-SAT expands a native model to is known only where it was measured.
+    unexpanded = (models["model"] == "native") & ~models["group"].str.contains(", at optimum")
+    models["variables"] = models["variables"].mask(unexpanded)
+    models["as CNF"] = models["label"].map(lambda e: bool(selection.first_records[e].config.amo))
+    theirs = models[models["label"] == baseline]
     pairs = models.merge(theirs, on=["group", "board_hash"], suffixes=("", " of the baseline"))
-    for name in _MEASURES:
-        ours, base = (pairs[name + whose].clip(lower=1) for whose in ("", " of the baseline"))
-        pairs[f"{name} ratio"] = np.log(ours / base)
-    rows, ratios = pairs.groupby(["group", "label"]), [f"{name} ratio" for name in _MEASURES]
+
+    def same(column: str) -> pd.Series:
+        return pairs[column] == pairs[f"{column} of the baseline"]
+
+    pairs["clauses"] = pairs["clauses"].where(same("question"))
+    pairs["variables"] = pairs["variables"].where(same("question") & same("as CNF"))
+    measures = {"variables": "vars", "clauses": "clauses", "conflicts": "conflicts", "MiB": "MiB"}
+    for name in measures:
+        ours, base = (pairs[name + whose] for whose in ("", " of the baseline"))
+        ratio = ours.clip(lower=1) / base.clip(lower=1)
+        pairs[f"{name} ratio"] = np.log(ratio.where((ours > 0) | (base > 0)))
+    rows = pairs.assign(alike=same("question")).groupby(["group", "label"])
     table = rows.agg(
-        boards=("variables", "size"),
-        **{name: (name, "median") for name in _MEASURES},
+        boards=("alike", "size"),
+        **{"same question": ("alike", "sum")},
+        **{name: (name, "median") for name in measures},
         **{f"{phase} (s)": (f"seconds.{phase}", "mean") for phase in PHASES},
     )
-    frame = _in_order(table.join(np.exp(rows[ratios].mean())), selection)
+    ratios = np.exp(rows[[f"{name} ratio" for name in measures]].mean())
+    frame = _in_order(table.join(ratios), selection)
     frame.insert(2, "against", baseline)
-    shown = frame.loc[:, "family":"against"].assign(n=frame["boards"])
-    for name, head in _MEASURES.items():
-        factors = [
-            text and "\N{MULTIPLICATION SIGN}" + text for text in fixed(frame[f"{name} ratio"], 2)
-        ]
-        shown[head] = np.where(frame["entrant"] == baseline, fixed(frame[name], 0), factors)
+    shown = frame.loc[:, "family":"against"].assign(n=frame["boards"], same=frame["same question"])
+    for name, head in measures.items():
+        factors = ["" if np.isnan(each) else factor_text(each) for each in frame[f"{name} ratio"]]
+        if frame[name].notna().any():
+            shown[head] = np.where(frame["entrant"] == baseline, fixed(frame[name], 0), factors)
     return ReportTable(
         "models",
-        "Model size",
-        "The variables and constraints of the largest model, the conflicts and the memory. The "
-        "baseline's row has its medians. Each other row has the geometric mean of the ratio to the "
-        "baseline, over the n boards that both solved with a model. Below 1, a value counts as 1.",
+        "Models",
+        "The baseline's row has its medians. Each other row has the geometric mean of the ratio to "
+        "the baseline, over the n boards that both solved with a model, and none where both counts "
+        "are 0. Variables and clauses are those of a run's largest model, and are compared only on "
+        "the boards where both asked it the same question. CP-SAT's constraints are of any size, "
+        "so they are not counted; satcurl compare gives the clauses on every back end.",
         frame,
         shown=shown,
         sections=["family", "against"],
@@ -202,11 +255,12 @@ def _deciding(selection: Selection) -> ReportTable:
         "Boards, averaged over seeds. By pruning: the reasoning before the solver showed that "
         "there is no plan, or none shorter than the answer, so the solver had at most to find one. "
         "By solver: the answer rests on the solver's proof that some number of throws is too few, "
-        "for the whole game or for a part of it. "
+        "for the whole game or for a part of it. At a fixed horizon, it is whichever answered. "
         "Objective: a plan was found by minimising over several horizons.",
         frame,
         shown=frame.drop(columns="solved").rename(columns={"boards": "n"}),
         sections=["family"],
+        dull=selection.runs["horizon_offset"].notna().all() and not frame["by pruning"].any(),
     )
 
 
@@ -270,7 +324,7 @@ def _entrants(selection: Selection) -> ReportTable:
     return ReportTable("entrants", "Entrants", note, frame, shown, prose="settings", typed=True)
 
 
-def _settings(setup: Setup) -> str:
+def _settings(setup: RunConfig) -> str:
     """A command as it was typed, or a solver's options as in a study file."""
     if setup.command:
         return " && ".join(_typed(words) for words in (setup.build, setup.command) if words)

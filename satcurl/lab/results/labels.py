@@ -1,10 +1,11 @@
 """Short names for the entrants and the groups of boards in a set of records."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 
-from satcurl.lab.results.record import Record
+from satcurl.lab.results.record import NO_PRESOLVE, Record
 from satcurl.solving.config import KINDS, options_of
 
 _PLUGINS = [kind.option for kind in KINDS]
@@ -12,6 +13,13 @@ _SWITCHES = {name: each.when_off for name, each in options_of("method").items() 
 _CHOICES = [
     name for name, each in options_of("method").items() if not (each.owner or each.when_off)
 ]
+_NO_PRESOLVE = [(name, str(value).lower()) for name, value in NO_PRESOLVE.items()]
+# What this module adds to the end of an entrant's or a family's name.
+_SWITCH = "|".join(_SWITCHES.values())
+_ADDED = re.compile(
+    rf"( \(({_SWITCH})(, ({_SWITCH}))*\)| \(source \w{{6}}\)| \([\d.e+]+ s, [\d.e+]+ MiB\))*"
+    r"(, limit \w+)?(, at optimum([+-]\d+)?)?$"
+)
 
 
 def labels(records: Iterable[Record], changed: Mapping[str, list[str]]) -> dict[str, str]:
@@ -41,7 +49,7 @@ def labels(records: Iterable[Record], changed: Mapping[str, list[str]]) -> dict[
 
 
 def _options(head: Record, heads: list[Record]) -> str:
-    """The encoding, each other choice that varies among `heads`, and all parameters."""
+    """The encoding, each other choice that varies among `heads`, and the user's parameters."""
     if head.kind != "solver":
         return head.kind
     parts = []
@@ -50,7 +58,12 @@ def _options(head: Record, heads: list[Record]) -> str:
         if value is not None and (axis == "encoding" or _varies(axis, heads) or params):
             name = PurePath(value).name if axis in _PLUGINS else value
             parts.append(f"{name}({','.join(_assignments(params))})" if params else name)
-    label = "/".join(parts + _assignments(head.config.params))
+    params = head.config.params
+    if head.compared:  # which sets these by itself
+        params = {
+            name: value for name, value in params.items() if (name, value) not in _NO_PRESOLVE
+        }
+    label = "/".join(parts + _assignments(params))
     return f"{label} ({lacking})" if (lacking := switched_off(head, heads)) else label
 
 
@@ -89,3 +102,9 @@ def groups(records: Sequence[Record]) -> list[str]:
         + ("" if offset is None else f", at optimum{offset:+}" if offset else ", at optimum")
         for family, limit, offset in parts
     ]
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """A label or a group as the name proper, and what satcurl added to tell it from others."""
+    own = _ADDED.sub("", name, count=1)
+    return own, name[len(own) :]

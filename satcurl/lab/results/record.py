@@ -24,6 +24,8 @@ Hash = Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}\Z")]
 
 # In `Record.uses`: the entrant may call any part of satcurl.
 ANY_OF_SATCURL = "satcurl"
+# In `config.params` of a comparison, as presolve would rewrite the models that it compares.
+NO_PRESOLVE = {"cp_model_presolve": False, "cp_model_probing_level": 0}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -38,7 +40,7 @@ _Method: Any = msgspec.defstruct(
 )
 
 
-class Setup(_Method, Struct, kw_only=True):  # type: ignore[misc]
+class RunConfig(_Method, Struct, kw_only=True):  # type: ignore[misc]
     """An entrant's options and the limits of one run. What does not apply to it is empty."""
 
     command: list[str] = []
@@ -75,7 +77,7 @@ class Record(Struct, kw_only=True):
     kind: EntrantKind
     source_hash: str
     uses: tuple[str, ...] = (ANY_OF_SATCURL,)  # the code on which its lower bounds rest
-    config: Setup
+    config: RunConfig
     horizon_offset: int | None
     compared: bool = False  # the run is part of a comparison of encodings
 
@@ -139,4 +141,8 @@ def decode(line: bytes) -> Record:
     if b"\\ud" in line:
         # A file name that is not UTF-8 leaves lone surrogates, which cannot be printed.
         fields = json.loads(_SURROGATE.sub("\ufffd", json.dumps(fields, ensure_ascii=False)))
-    return msgspec.convert(fields, Record)
+    record = msgspec.convert(fields, Record)
+    if record.horizon_offset is not None and "compared" not in fields:
+        # Such runs of earlier releases named these two methods, though neither ever ran.
+        record.config.split = record.config.idle = False
+    return record

@@ -10,7 +10,6 @@ from satcurl.lab.results.labels import groups, switched_off
 from satcurl.lab.results.record import OUTCOMES, Record
 
 MOST_ALARMS = 20
-_TEXT_COLUMNS = 2
 
 
 class Row(NamedTuple):
@@ -85,15 +84,7 @@ class Summary:
         return notes
 
     def lines(self) -> list[str]:
-        table = self._table()
-        widths = [max(map(len, column)) for column in zip(*table)]
-        return [
-            "  ".join(
-                text.ljust(width) if index < _TEXT_COLUMNS else text.rjust(width)
-                for index, (text, width) in enumerate(zip(row, widths))
-            )
-            for row in table
-        ]
+        return aligned(self._table(), text_columns=2)
 
     def _table(self) -> list[list[str]]:
         rows = [[*map(str, row[:-1]), f"{row.par2:.4f}"] for row in self.rows]
@@ -109,12 +100,28 @@ class Summary:
         return "\n".join([*self.lines(), *self.notes()])
 
     def _repr_html_(self) -> str:
-        def cells(tag: str, texts: list[str]) -> str:
-            return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+        return as_html(self._table(), self.notes())
 
-        head, *body = self._table()
-        rows = "".join(f"<tr>{cells('td', row)}</tr>" for row in body)
-        return f"<table><tr>{cells('th', head)}</tr>{rows}</table>{cells('p', self.notes())}"
+
+def aligned(table: list[list[str]], text_columns: int) -> list[str]:
+    """A line for each row. The columns after the first `text_columns` are set flush right."""
+    widths = [max(map(len, column)) for column in zip(*table)]
+    return [
+        "  ".join(
+            text.ljust(width) if index < text_columns else text.rjust(width)
+            for index, (text, width) in enumerate(zip(row, widths))
+        )
+        for row in table
+    ]
+
+
+def as_html(table: list[list[str]], notes: list[str]) -> str:
+    def cells(tag: str, texts: list[str]) -> str:
+        return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+
+    head, *body = table
+    rows = "".join(f"<tr>{cells('td', row)}</tr>" for row in body)
+    return f"<table><tr>{cells('th', head)}</tr>{rows}</table>{cells('p', notes)}"
 
 
 def _row(group: str, label: str, runs: list[Record], results: Results) -> Row:

@@ -30,6 +30,7 @@ class Assessment(NamedTuple):
 class Alarm(NamedTuple):
     text: str
     entrants: frozenset[str]  # the identities of those whose answers are in doubt
+    lost_board: bool = False  # a board's file is missing or changed, and no answer is refuted
 
 
 class _Bounds(NamedTuple):
@@ -67,7 +68,7 @@ def judge_all(
     for board_hash, cause in findings.lost_boards.items():
         runs = by_board.pop(board_hash)
         text = f"the answers on {runs[0].source} cannot be checked: {cause}"
-        alarms.append(Alarm(text, frozenset(run.entrant for run in runs)))
+        alarms.append(Alarm(text, frozenset(run.entrant for run in runs), lost_board=True))
         judgements |= {r.key: Assessment(r.outcome, _WITHOUT_A_BOARD.get(r.outcome)) for r in runs}
     boards = [_Board(runs, certified.get(board)) for board, runs in by_board.items()]
     # An entrant that is wrong on one board vouches for nobody on another.

@@ -31,6 +31,7 @@ RELEASED_TABLES = [
     "coverage", "speedups", "models", "coverage_by_gap", "entrants", "boards",
 ]  # fmt: skip
 NO_PLAN = {"status": "unreachable", "throws": None, "plan": None, "lower_bound": 11}
+TIMES = "\N{MULTIPLICATION SIGN}"
 UNCHECKED = {"oracle": "out of budget"}
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 
@@ -59,7 +60,17 @@ def store(runs, folder="r"):
 
 def unwritten(runs, baseline=None, **options):
     """Drawing every figure takes most of a report's time, so most tests write no files."""
-    return Report(Selection(store(runs), **options), None, baseline, [])
+    return Report(Selection([store(runs)], baseline=baseline, **options), all_pairs=not baseline)
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """For tests of what is written where: each figure's files are empty."""
+    endings = [".pdf", ".svg", "_column.pdf", "_column.svg"]
+    monkeypatch.setattr(
+        "satcurl.lab.reporting.report._figure_files",
+        lambda plot: {plot.name + ending: b"" for ending in endings},
+    )
 
 
 def rows(report, table, *columns):
@@ -107,7 +118,7 @@ def test_the_lead_table_and_the_findings():
         ("b", 3, 12, 24),
         ("c", 4, None, None),
     ]
-    latex = to_latex(all_tables(Selection("r"), None)[0], {})
+    latex = to_latex(all_tables(Selection(["r"]))[0], {})
     assert r"a & \textbf{12} & \textbf{2} & 0 & 20 & 12 & 11 \\" in latex
     assert report.findings[0].endswith("ran every family, b solved the most, 24 of 24 boards.")
     assert "Significantly faster than a: b (in g)." in report.findings
@@ -136,7 +147,7 @@ def test_certified_answers_are_shown():
         for board, throws in ((0, 5), (1, 4))
     ]
     (folder / "certified.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-    report = Report(Selection(folder), None, None, [])
+    report = Report(Selection([folder]))
     assert rows(report, "checks", "checked", "unchecked", "certified") == [(1, 2, 1)]
     assert rows(report, "answers", "answer") == [("certified",), ("unchecked",), ("unchecked",)]
     assert report.findings[-1].endswith("Certified: 1.")
@@ -173,7 +184,7 @@ def test_each_model_is_compared_with_the_baseline_on_the_boards_that_both_solved
 
 
 def printed(name, **options):
-    return to_latex({t.name: t for t in all_tables(Selection("r", **options), None)}[name], {})
+    return to_latex({t.name: t for t in all_tables(Selection(["r"], **options))}[name], {})
 
 
 def test_a_censored_speed_up_has_one_end_in_every_format():
@@ -205,8 +216,8 @@ def test_ranking_by_conflicts(cli):
     runs += [run("c", 0, 1, calls=[{}]), run("e", 0, None, calls=[{}])]
     runs += [run("d", 0, 1, kind="command", plan=None)]
     report = unwritten(runs, clock="conflicts")
-    assert rows(report, "summary", "entrant", "f (3) PAR2") == [("a", 91 / 3), ("b", 111 / 3)]
-    assert rows(report, "speedups", "boards", "faster", "speed-up") == [(2, 1, pytest.approx(2))]
+    assert rows(report, "summary", "entrant", "f (3) PAR2") == [("a", 90 / 3), ("b", 110 / 3)]
+    assert rows(report, "speedups", "boards", "faster", "speed-up") == [(1, 1, pytest.approx(4))]
     assert report.cautions == ["Left out, as they count no conflicts: c, d, e."]
     assert next(report.remarks()).endswith("no conflicts: c, d, e")
     for name in ("cactus", "scatter"):
@@ -237,7 +248,7 @@ def test_long_names_get_short_ones_and_a_key():
     report = unwritten(run(name, 0, 1) for name in options)
     assert ("glucose", options[2]) in rows(report, "key", "short name", "stands for")
     assert "glucose" in words(report.figure("cactus"))
-    latex = to_latex(all_tables(Selection("r"), None)[0], short)
+    latex = to_latex(all_tables(Selection(["r"]))[0], short)
     assert latex.index("glucose & ") < latex.index("glucose & hits/glucose/mutex")
 
 
@@ -248,7 +259,7 @@ def test_a_score_has_the_same_decimals_in_every_family():
     ]  # fmt: skip
 
 
-def test_an_unfinished_study_is_compared_on_shared_boards():
+def test_an_unfinished_study_is_compared_on_shared_boards(undrawn):
     report = unwritten([run("a", 0, 1), run("a", 1, 9), run("b", 0, 2)])
     assert rows(report, "coverage", "entrant", "boards", "boards in PAR2", "PAR2 (s)") == [
         ("a", 2, 1, 1),
@@ -281,7 +292,7 @@ def test_a_board_is_one_sample(repeat):
     )
     assert set(rows(report, "speedups", "boards", "faster", "significant")) == {(4, 4, "no")}
     assert set(rows(report, "coverage", "boards")) == {(4,)}
-    assert "4 of 4 boards" in report.findings[0]
+    assert "4 of 4 boards" in report.findings[1]
 
 
 def test_runs_that_got_a_share_of_a_core():
@@ -370,8 +381,7 @@ def test_a_released_folder_reports_whole(cli):
     assert len(runs[[*documented, "seconds.build", "outcome", "time", "cpu_seconds"]]) == 23
 
 
-def test_a_folder_of_choice_loses_nothing(cli, write):
-    # Few figures are drawn of runs with no model and no plan.
+def test_a_folder_of_choice_loses_nothing(cli, write, undrawn):
     store(run(entrant, 0, 1, variables=0, **NO_PLAN) for entrant in "ab")
     Path("paper").mkdir()
     write("paper/boards.csv", "mine")
@@ -401,18 +411,19 @@ def test_figures_can_be_read_in_print():
         assert min(drawn.min) > -0.02 and drawn.x1 < width + 0.02 and drawn.y1 < height + 0.02
 
 
-def test_names_stay_text(cli):
+def test_names_stay_text(undrawn):
     names = ["<b>a&b</b>", "_under_score", "=1+1", r"$\frac{x$ %#[^~", "bell\a"]
     family = os.fsdecode(b"=<i>M\xfcller")
     runs = [run(name, 0, 1, family=family, source=family, variables=0, **NO_PLAN) for name in names]
     folder = Path(store(runs, family), "report")
-    assert satcurl.report(family).ok
+    report = satcurl.report(family)
+    assert report.ok
     page = (folder / "index.html").read_text("utf-8")
     assert "<b>" not in page and "<i>" not in page and "&lt;b&gt;a&amp;b" in page
     with (folder / "summary.csv").open(newline="", encoding="utf-8") as file:
         head, *body = csv.reader(file)
     assert head[1] == "'=<i>M\ufffdller (1) solved" and "'=1+1" in [row[0] for row in body]
-    assert set(names[:4]) <= set(ElementTree.parse(folder / "cactus.svg").getroot().itertext())
+    assert set(names[:4]) <= words(report.figure("cactus"))
 
 
 def compile_latex(tables, short, options, *wrappers):
@@ -435,8 +446,8 @@ def test_latex_tables_fit_a_page():
         for name in names
         for n in range(1, 8)
     ]
-    selection = Selection(store(runs))
-    tables = [table for table in all_tables(selection, None) if table.name != "coverage_by_gap"]
+    selection = Selection([store(runs)])
+    tables = [table for table in all_tables(selection) if table.name != "coverage_by_gap"]
     floats = [rf"\begin{{{kind}}}\caption{{A}}%s\end{{{kind}}}" for kind in ("table", "table*")]
     compile_latex(tables, selection.short, "12pt", floats[0])
     compile_latex(tables, selection.short, "twocolumn", "%s", *floats)
@@ -458,6 +469,111 @@ def test_commands_are_shown_as_typed():
 def test_switches_are_among_an_entrant_s_settings():
     report = unwritten([run("a", 0, 1, config={"split": False})])
     assert "split=false" in report.tables["entrants"]["settings"][0]
+
+
+def test_a_study_with_no_conflicts_has_no_ratios_and_says_why():
+    runs = [run(entrant, n, 1, calls=[{"conflicts": 0}]) for entrant in "ab" for n in range(6)]
+    report = unwritten(runs, clock="conflicts")
+    assert "speedups" not in report.tables and list(report.figures) == ["phases"]
+    assert report.findings[0].startswith("On 6 of 6 boards, two or more entrants took 0 conflicts")
+    assert "presolve" in report.findings[0]
+    assert rows(report, "models", "conflicts", "conflicts ratio") == [(0, None)] * 2
+
+
+def test_sizes_are_in_one_unit_and_of_models_for_one_question():
+    def sized(entrant, variables, constraints, amo=None, idle=False, **fields):
+        call = {"shortest": 6, "horizon": 6, "answer": "plan", "idle": idle}
+        sizes = {"variables": variables, "constraints": constraints}
+        return run(entrant, 0, 1, config={"amo": amo}, calls=[call | sizes], **sizes, **fields)
+
+    runs = [sized("a", 100, 50), sized("b", 200, 10), sized("c", 10, 10, model="native")]
+    runs += [sized("d", 10, 10, idle=True), sized("e", 300, 900, "mixed")]
+    runs += [sized("f", 600, 450, "mixed")]
+    ratios = "entrant", "variables ratio", "clauses ratio"
+    on_cpsat, on_sat = (rows(unwritten(runs, base), "models", *ratios) for base in "ae")
+    assert on_cpsat == [("a", 1, None), ("b", 2, None), *((name, None, None) for name in "cdef")]
+    assert on_sat[-3:] == [("d", None, None), ("e", 1, 1), ("f", 2, 0.5)]
+    assert "constr" not in printed("models")
+
+
+def test_the_page_opens_with_the_ranking_and_knows_when_boards_are_too_few():
+    def findings(boards):
+        times = {"a": 1, "b": 5, "c": 0.5}
+        return unwritten(run(e, n, times[e]) for e in times for n in range(boards)).findings
+
+    few, enough = findings(6), findings(7)
+    assert few[0].replace(TIMES, "x") == (
+        "Ranking by seconds, as ratios to a: c x0.50, a x1.00, b x5.00."
+    )
+    assert few[2].startswith("The boards are too few") and "it takes 7, and there are 6" in few[2]
+    assert enough[2].startswith("Significant differences: 3 of 3")
+
+
+def test_a_run_at_a_fixed_horizon_shows_only_what_happened():
+    found = {"status": "feasible", "lower_bound": 2, "relaxed_bound": 2, "horizon_offset": 0}
+    report = unwritten([run("a", 0, 1, config={"split": True, "idle": True}, **found)])
+    assert rows(report, "deciding", "by solver", "by pruning") == [(1, 0)]
+    assert "split=false idle=false" in report.tables["entrants"]["settings"][0]
+
+
+def test_what_satcurl_adds_to_a_name_is_never_cut():
+    endings = [", at optimum-1", ", limit none, at optimum", " (no idle steps) (source 12ab34)"]
+    assert short_names([f"knotty{ending}" for ending in endings]) == {}
+    long = [f"my own very long name{ending}" for ending in endings]
+    assert list(short_names(long).values()) == [f"my own very…{ending}" for ending in endings]
+    asked = {"family": "fifteen letters", "horizon_offset": -1, "config": {"max_throws": 5}}
+    report = unwritten([run("a", 0, 1, **asked, **NO_PLAN)])
+    assert "fifteen letters, at optimum-1" in words(report.figure("cactus"))
+    assert "fifteen letters, at optimum-1" in printed("coverage")
+
+
+def test_names_that_the_font_lacks_can_be_told_apart():
+    report = unwritten(run(name, 0, 1) for name in ("直接", "行", "Müller"))
+    assert {"no. 1", "no. 2", "Müller"} <= words(report.figure("cactus"))
+    assert dict(rows(report, "key", "stands for", "short name")).keys() == {"直接", "行"}
+    assert "cannot draw" in report.cautions[0]
+
+
+def test_a_missing_board_file_is_no_wrong_answer(cli, undrawn):
+    store([run("a", 0, 1, format=2)])
+    ran = cli("report", "r")
+    assert ran.code == 1 and "1 missing or changed board file" in ran.err and "wrong" not in ran.err
+    assert "Wrong or disputed" not in Path("r/report/index.html").read_text()
+
+
+def test_ranking_by_the_time_of_the_solver():
+    runs = [run("a", 0, 1, seconds={"solve": 0.5}), run("b", 0, 2, seconds={"solve": 0.1})]
+    report = unwritten([*runs, run("c", 0, 1, kind="command", plan=None)], clock="solver")
+    assert rows(report, "speedups", "entrant", "speed-up") == [("b", pytest.approx(5))]
+    assert report.cautions == ["Left out, as they have no solver's time: c."]
+
+
+def test_the_spread_over_seeds():
+    times = [(1, 4), (1, 9), (2, None)]
+    report = unwritten(run("a", n, times[n][seed], seed) for n in range(3) for seed in (0, 1))
+    (row,) = rows(report, "seeds", "boards", "best seed", "worst seed", "widest spread")
+    assert row == pytest.approx((2, 1, 6, 9))
+    assert "seeds" not in unwritten([run("a", 0, 1)]).tables
+
+
+def test_tables_that_say_nothing_are_only_linked():
+    page = unwritten([run("a", 0, 1)])._render("page.html", {})
+    assert 'id="checks"' not in page and 'href="checks.csv"' in page
+    assert 'id="checks"' in unwritten([run("a", 0, 1, **UNCHECKED)])._render("page.html", {})
+
+
+def test_several_folders_give_one_report(cli, undrawn):
+    elsewhere = {"machine": TEMPLATE["machine"] | {"host": "elsewhere"}}
+    store([run("a", 0, 1), run("a", 1, 1)], "one")
+    store([run("a", 1, 1), run("b", 0, 2, entrant_name="a", source_hash="f" * 16)], "two")
+    store([run("b", 1, 2, **elsewhere)], "far")
+    assert len(satcurl.load_results(["one", "two", "one"])) == 3
+    assert "needs an output folder" in cli("report", "one", "two").err
+    near = satcurl.report(["one", "two"], "near")
+    assert len(near.tables["entrants"]) == 2 and "machines" not in repr(near)
+    assert cli("report", "one", "two", "far", "-o", "all").code == 0
+    page = Path("all/index.html").read_text()
+    assert "Runs: 4." in page and "2 different machines" in page and "elsewhere" not in page
 
 
 def test_mistakes(cli, write):

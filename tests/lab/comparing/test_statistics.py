@@ -4,19 +4,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from satcurl.lab.reporting.statistics import Costs, holm
-from satcurl.lab.reporting.statistics import compare as compare_costs
+from satcurl.lab.comparing.statistics import Costs, boards_needed, holm, paired
 
 
 def compare(ours, theirs, limit, boards=None):
     """Times above the limit are failures."""
     costs = (Costs(np.minimum(t, limit), np.where(t < limit, t, math.inf)) for t in (ours, theirs))
-    return compare_costs(*costs, boards)
+    return paired(*costs, boards)
 
 
 def test_a_clear_speed_up():
     found = compare(np.ones(8), np.array([2.0, 8.0] * 4), limit=10)
-    assert found.speedup == pytest.approx(4) and 2 < found.low < 4 < found.high < 8
+    assert (
+        found.speedup == pytest.approx(4) and 2 < found.interval()[0] < 4 < found.interval()[1] < 8
+    )
     assert (found.faster, found.slower, found.reading) == (8, 0, "")
     assert found.p == pytest.approx(2 / 2**8)
 
@@ -31,7 +32,7 @@ def test_the_sign_test_is_the_binomial_test(faster, slower):
 def test_timeouts_are_censored():
     found = compare(np.array([1, 1, math.inf]), np.array([10.0, math.inf, math.inf]), limit=10)
     assert (found.boards, found.censored, found.reading) == (2, 2, "at least")
-    assert found.speedup == pytest.approx(10) and math.isnan(found.low)
+    assert found.speedup == pytest.approx(10) and math.isnan(found.interval()[0])
     nothing = compare(np.array([math.inf]), np.array([math.inf]), limit=10)
     assert (nothing.boards, nothing.p) == (0, 1) and math.isnan(nothing.speedup)
 
@@ -46,7 +47,8 @@ def test_the_interval_covers_95_percent(boards, repeats):
         ours, theirs = rng.lognormal(size=(2, boards))[:, numbers]
         noise = rng.lognormal(sigma=0.1, size=len(numbers))
         found = compare(ours, 3 * theirs * noise, math.inf, numbers)
-        covered += found.low < 3 < found.high
+        low, high = found.interval()
+        covered += low < 3 < high
     assert 930 <= covered <= 970
 
 
@@ -63,7 +65,23 @@ def test_the_correction_for_many_comparisons():
 def test_censoring_leaves_only_the_end_of_the_interval_that_holds():
     quick, slow = np.array([1.0, 2, 3, 1, 2, 3]), np.array([5.0, *[math.inf] * 5])
     worse, better = compare(slow, quick, limit=10), compare(quick, slow, limit=10)
-    assert math.isnan(worse.low) and worse.speedup < worse.high
-    assert math.isnan(better.high) and better.low == pytest.approx(1 / worse.high)
+    assert math.isnan(worse.interval()[0]) and worse.speedup < worse.interval()[1]
+    assert math.isnan(better.interval()[1]) and better.interval()[0] == pytest.approx(
+        1 / worse.interval()[1]
+    )
     neither = compare(np.r_[slow, quick], np.r_[quick, slow], limit=10)
-    assert math.isnan(neither.low) and math.isnan(neither.high)
+    assert math.isnan(neither.interval()[0]) and math.isnan(neither.interval()[1])
+
+
+def test_two_counts_of_zero_give_no_ratio():
+    ours, theirs = (Costs(np.array(c), np.array(c)) for c in ([0.0, 0, 2], [0.0, 8, 4]))
+    found = paired(ours, theirs, floor=1)
+    assert (found.boards, found.faster, found.speedup) == (2, 2, pytest.approx(4))
+
+
+@pytest.mark.parametrize("tests", [1, 3, 9, 15])
+def test_the_boards_that_significance_needs(tests):
+    def clean_sweep(boards):
+        return holm([compare(np.ones(boards), np.full(boards, 2.0), limit=10).p] * tests)[0]
+
+    assert clean_sweep(boards_needed(tests)) < 0.05 <= clean_sweep(boards_needed(tests) - 1)
