@@ -1,7 +1,7 @@
 """`satcurl.bench`: run a study."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from satcurl.api.common import (
@@ -36,12 +36,20 @@ def bench(
     executes the code that is stored there. With boards, a list of values makes an option an axis.
 
     `retry` does failed runs again, or only those of some outcomes. `remark(text)` and
-    `progress(done, total)` hear how the work goes. Wrong answers are results: see `.ok`.
+    `progress(done, total)` follow the work. Wrong answers are results: see `.ok`.
     """
     jobs = jobs if jobs is None else whole_number(jobs, "jobs", 1)
-    runner = Bench(as_path(output, "output"), jobs, scheduler, to_retry(retry), remark, progress)
+    outcomes = to_retry(_listed(retry))
+    runner = Bench(as_path(output, "output"), jobs, scheduler, outcomes, remark, progress)
+    options = {name: _listed(value) for name, value in options.items()}
     one = isinstance(source, Board | str | os.PathLike) or not isinstance(source, Iterable)
     items: list[Any] = [source] if one else list(source)  # type: ignore[arg-type]
     files = [os.fsdecode(item) for item in items if is_path(item)]
     boards = [as_board(item) for item in items if not is_path(item)]
     return runner.run(studies_of(files, boards, options, remark))
+
+
+def _listed(value: Any) -> Any:
+    """Several values may come in any iterable, such as a set or a generator."""
+    several = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return list(value) if several else value

@@ -35,6 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="add a program that speaks the contest format; {max_throws} and {seed} are filled in",
     )
     parser.add_argument(
+        "--file",
+        dest="further_files",
+        action="append",
+        metavar="PATH",
+        help="a further input of your plug-ins and commands, which is stored; may be a pattern",
+    )
+    parser.add_argument(
         "--horizon-offset",
         dest="horizon_offsets",
         type=int,
@@ -88,4 +95,5 @@ def _keywords(args: argparse.Namespace) -> dict[str, Any]:
         given[key] = {name: [value for n, value in pairs if n == name] for name in given[key]}
     more = {key: getattr(args, key) for key in ("oracle", "commands", "horizon_offsets")}
     more["seeds"] = given.pop("seed", None)
+    more["files"] = args.further_files
     return given | {key: value for key, value in more.items() if value}

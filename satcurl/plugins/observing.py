@@ -9,10 +9,10 @@ from importlib.util import source_from_cache
 from typing import Any, Literal
 
 Access = Literal["read", "write", "either"]
-# Hears a path as the code spelled it. It must open no file itself.
+# Is called with a path as the code spelled it. It must open no file itself.
 Observer = Callable[[str, Access], None]
 # Python's audit events that take a file, each with the place of its path among the arguments.
-_PATH_IN = {"open": 0, "sqlite3.connect": 0, "import": 1, "os.rename": 1}
+_PATH_IN = {"open": 0, "sqlite3.connect": 0, "import": 1, "ctypes.dlopen": 0, "os.rename": 1}
 _observers: list[Observer] = []
 
 
@@ -37,10 +37,10 @@ def version_of(path: str) -> tuple[int, int, int] | None:
 
 @cache
 def _install() -> None:
-    sys.addaudithook(_hear)  # Python offers no way to remove it
+    sys.addaudithook(_audit)  # Python offers no way to remove it
 
 
-def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if not _observers or event not in _PATH_IN:
         return
     if not isinstance(path := arguments[_PATH_IN[event]], str | bytes | os.PathLike):
@@ -48,6 +48,10 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     if sys._getframe(1).f_globals.get("__name__") == "tokenize":  # for a traceback or a warning
         return
     name, access = os.fsdecode(path), _access(event, arguments)
+    if event == "sqlite3.connect" and name.startswith("file:"):
+        from urllib.parse import unquote, urlsplit
+
+        name = unquote(urlsplit(name).path)
     if "__pycache__" in name:  # a module's compiled form stands for its source
         if access != "read":
             return

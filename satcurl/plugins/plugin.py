@@ -28,7 +28,7 @@ class Plugin:
 
     def __init__(self, kind: PluginKind, choice: Choice, limits: Limits) -> None:
         self.kind = kind
-        self.choice = _fixed(kind, choice)  # what loads this very code again
+        self.choice = _snapshot(kind, choice)  # what loads this very code again
         self.builtin = isinstance(self.choice, str)
         self.file = self.choice if isinstance(self.choice, UsersFile) else None
         self.name = name_of(self.choice)
@@ -40,7 +40,7 @@ class Plugin:
         self._parameters = {"any": Parameter("any", Parameter.VAR_KEYWORD)}
         self.function: Callable[..., Any]
         try:
-            self._adopt(kind.builtin(self.name) if self.builtin else self._imported(limits))
+            self._find_function(kind.builtin(self.name) if self.builtin else self._imported(limits))
         except Stopped as stopped:
             self.function = partial(_stop, stopped.cause, str(stopped))
 
@@ -99,7 +99,7 @@ class Plugin:
         guard.guarded(lambda _: run(), Limits())
         return file.module
 
-    def _adopt(self, target: object) -> None:
+    def _find_function(self, target: object) -> None:
         kind, function = self.kind, target
         if isinstance(target, ModuleType):
             name = next((name for name in kind.functions if hasattr(target, name)), "")
@@ -120,6 +120,8 @@ class Plugin:
         self.summary = text.strip().partition("\n")[0]
         self.native = kind is ENCODING and name.startswith("encode_cp")
         self.idle_steps = _declares_idle_steps(target, function)
+        if self.native and self.idle_steps:
+            raise kind.error(f"the {self} sets IDLE_STEPS, which needs encode, not encode_cp")
         if self.native:
             importlib.import_module("ortools.sat.python.cp_model")  # not on a board's time
 
@@ -166,7 +168,7 @@ def is_file(choice: object) -> bool:
     return isinstance(choice, str | os.PathLike) and os.fsdecode(choice).endswith(".py")
 
 
-def _fixed(kind: PluginKind, choice: Any) -> Choice:
+def _snapshot(kind: PluginKind, choice: Any) -> Choice:
     """A built-in name, a function, or a file as it is now. None of the user's code runs."""
     if is_file(choice):
         try:
@@ -182,15 +184,15 @@ def _fixed(kind: PluginKind, choice: Any) -> Choice:
 
 
 def _declares_idle_steps(target: object, function: object) -> bool:
-    """The word of the plug-in's module, else of its function, else of the module that it heads."""
+    """Reads `IDLE_STEPS` from the module, the function, or the module that defines the function."""
     inner = unwrapped(function)
     home = getattr(inner, "__globals__", {})
-    heads_module = any(home.get(name) is inner for name in ENCODING.functions)
+    is_entry_point = any(home.get(name) is inner for name in ENCODING.functions)
     declarations = (
         getattr(target, "IDLE_STEPS", None),
         getattr(function, "idle_steps", None),
         getattr(inner, "idle_steps", None),
-        heads_module and home.get("IDLE_STEPS"),
+        is_entry_point and home.get("IDLE_STEPS"),
     )
     return bool(next((each for each in declarations if each is not None), False))
 

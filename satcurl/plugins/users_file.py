@@ -36,7 +36,6 @@ class UsersFile:
         self.versions = {self.path: version_of(self.path)}  # of the files that it has read
         self._text = Path(self.path).read_bytes()
         self.module: ModuleType | None = None
-        self.opened_at_import: list[tuple[str, Access]] = []  # as an Observer hears them
         # How its import ended under each time and memory limit that was tried.
         self.stopped: dict[tuple[float | None, float | None], Stopped | None] = {}
         self._random: tuple[Any, ...] | None = None
@@ -52,15 +51,8 @@ class UsersFile:
 
         importlib.invalidate_caches()
         module = sys.modules[MAIN] = ModuleType(MAIN)
-        module.__file__, thread = self.path, threading.get_ident()
-
-        def note(path: str, access: Access) -> None:
-            if threading.get_ident() == thread:
-                self.opened_at_import.append((path, access))
-
-        before = random.getstate()
-        with observing(note):
-            exec(compile(self._text, self.path, "exec", dont_inherit=True), vars(module))
+        module.__file__, before = self.path, random.getstate()
+        exec(compile(self._text, self.path, "exec", dont_inherit=True), vars(module))
         self.module = module
         self._random = None if random.getstate() == before else random.getstate()
 
@@ -90,7 +82,7 @@ class UsersFile:
         changed = (path for path, known in self.versions.items() if version_of(path) != known)
         return all(path != self.path and is_library(path) for path in changed)
 
-    def note(self, path: str, access: Access) -> None:
+    def note_opened(self, path: str, access: Access) -> None:
         if access != "write":
             self.versions.setdefault(str(Path(path).absolute()), version_of(path))
             note_input(path)
@@ -103,7 +95,7 @@ class _FromSource(SourceFileLoader):
 
 
 def read_file(name: str) -> UsersFile:
-    """The file as it is now. One that has run is kept, until something that it read changes."""
+    """The file as it is now. One that has run is reused, until something that it read changes."""
     key = (name, os.path.realpath(name), *sys.path)
     if key not in _files or not _files[key].up_to_date():
         _files[key] = UsersFile(name)
@@ -116,7 +108,7 @@ def importing_for(file: UsersFile | None) -> Iterator[None]:
     if file is _active is None:
         yield
         return
-    with _lock, observing(file.note) if file else nullcontext():
+    with _lock, observing(file.note_opened) if file else nullcontext():
         before = _active
         _activate(file)
         try:

@@ -21,6 +21,15 @@ def scratch_folder() -> Iterator[Path]:
         yield folder
 
 
+def check_room(failure: str) -> None:
+    """Raise OSError if the text of a failure blames a full disk, or if TMPDIR is full now."""
+    for number in NO_ROOM:
+        if os.strerror(number) in failure:
+            raise OSError(number, os.strerror(number))
+    with scratch_folder() as folder:
+        (folder / "probe").write_bytes(bytes(1 << 16))
+
+
 @contextlib.contextmanager
 def temporary(path: Path) -> Iterator[Path]:
     """Whatever is at this path is removed at the end."""

@@ -152,6 +152,12 @@ def test_a_function_may_be_written_on_cp_sat():
         throws(encoding=encode_cp, backend="cadical")
 
 
+def test_idle_steps_are_refused_beside_encode_cp():
+    tree({"mine.py": "from satcurl.encodings.table import encode_cp\nIDLE_STEPS = True"})
+    with pytest.raises(satcurl.EncodingError, match="IDLE_STEPS, which needs encode"):
+        throws(encoding="mine.py")
+
+
 def tunable(
     f,
     reach,

@@ -1,40 +1,57 @@
-"""The studies that a results folder keeps, so that it can be run again without their sources.
+"""The studies that a results folder stores, so that it can be run again without their sources.
 
-`studies/N.json` lists a study's boards and entrants. The user's files are only in `code/`, so what
-a reader finds there is what a rerun executes.
+`studies/N.json` lists a study's boards and entrants, and `code/` has the files that the user named.
 """
 
 import json
 import os
 import shlex
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from satcurl.errors import InputError, SatcurlError
-from satcurl.lab.bench.storage import BoardRef, keep_boards, kept_boards
+from satcurl.lab.bench.storage import BoardRef, store_boards, stored_boards
 from satcurl.lab.bench.study import BoardSet, Study
-from satcurl.lab.entrants.entrant import Declared, Entrant, import_folders, solver_entrant
+from satcurl.lab.entrants.commands import absolute
+from satcurl.lab.entrants.entrant import Entrant, import_folders, solver_entrant
 from satcurl.lab.entrants.hashes import digest, file_hash
-from satcurl.lab.entrants.identity import Enrolled
+from satcurl.lab.entrants.identity import Identity
+from satcurl.lab.entrants.independence import with_neighbours
+from satcurl.lab.results.folder import STUDIES, study_files
 from satcurl.lab.results.log import write_file
 from satcurl.lab.results.record import Count, Limit
+from satcurl.lab.results.roster import read_roster
 
 FORMAT = 3
-STUDIES, CODE = "studies", "code"
+CODE = "code"
+STORED_KEYS = (
+    "kind",
+    "options",
+    "name",
+    "families",
+    "plugin_files",
+    "words",
+    "build",
+    "files",
+    "cwd",
+)
+MOST_NAMES = 8
 Remark = Callable[[str], None]
 
 
-class _Entrant(Declared, Struct, kw_only=True):
-    copies: dict[str, str] = {}  # where the folder keeps each file, by its original path
-    function_files: dict[str, str] = {}  # where it keeps each function's source, by its option
+class _Code(Struct):
+    """The keys that a stored entrant has beside those of an Entrant."""
+
+    copies: dict[str, str] = {}  # where the folder stores each file, by its original path
+    function_files: dict[str, str] = {}  # where it stores each function's source, by its option
     lacks: list[str] = []  # what those sources would need in order to run alone
-    not_kept: list[str] = []  # the names of the other files that it read
+    unstored: dict[str, str] = {}  # the hashes of the other files that it needs, by their paths
 
 
 class _Boards(Struct):
@@ -49,68 +66,68 @@ class _Study(Struct):
     limits: dict[str, Limit]
     seeds: list[Count]
     horizon_offsets: list[int]
-    entrants: list[_Entrant]
+    entrants: list[dict[str, Any]]
     boards: list[_Boards]
     compare: bool = False
+    left_out: dict[str, str] = {}  # the reason, by instance; only reports read it
 
 
-class KeptStudy:
-    """A study's place in a folder. It is kept again whenever its runs show more of its code."""
+def store_study(folder: Path, study: Study, identities: Sequence[Identity], remark: Remark) -> None:
+    boards = [
+        _Boards(store_boards(folder, each.boards), each.source, each.family, list(each.max_throws))
+        for each in study.board_sets
+    ]
+    codes = [_store_code(folder, identity) for identity in identities]
+    entrants = [
+        {key: getattr(identity.entrant, key) for key in STORED_KEYS} | asdict(code)
+        for identity, code in zip(identities, codes)
+    ]
+    limits, seeds, offsets = dict(study.limits), list(study.seeds), list(study.offsets)
+    stored = _Study(FORMAT, limits, seeds, offsets, entrants, boards, study.compare, study.left_out)
+    content, earlier = json.dumps(msgspec.to_builtins(stored)).encode(), study_files(folder)
+    if all(file.read_bytes() != content for file in earlier):
+        file = folder / STUDIES / f"{int(earlier[-1].stem) + 1 if earlier else 1}.json"
+        if study.file is not None:
+            write_file(file.with_suffix(".toml"), study.file)
+        write_file(file, content)
 
-    def __init__(self, folder: Path, study: Study, entrants: Sequence[Enrolled]) -> None:
-        self._folder, self._study, self._entrants = folder, study, entrants
-        self._boards = [
-            _Boards(keep_boards(folder, s.boards), s.source, s.family, list(s.max_throws))
-            for s in study.board_sets
-        ]
-        content, earlier = self._with_code_kept(), _files(folder)
-        number = int(earlier[-1].stem) + 1 if earlier else 1
-        same = (file for file in earlier if file.read_bytes() == content)
-        self._file = next(same, folder / STUDIES / f"{number}.json")
-        if not self._file.exists():
-            if study.file is not None:
-                write_file(self._file.with_suffix(".toml"), study.file)
-            write_file(self._file, content)
-
-    def update(self) -> None:
-        write_file(self._file, self._with_code_kept())
-
-    def _with_code_kept(self) -> bytes:
-        study, entrants = self._study, [_keep_code(self._folder, e) for e in self._entrants]
-        limits, seeds, offsets = dict(study.limits), list(study.seeds), list(study.offsets)
-        stored = _Study(FORMAT, limits, seeds, offsets, entrants, self._boards, study.compare)
-        return json.dumps(msgspec.to_builtins(stored)).encode()
+    copied = [path for code in codes for path in code.copies]
+    copied += [f"{each['options'][key]}()" for each in entrants for key in each["function_files"]]
+    lacking = [name for code in codes for name in (*code.lacks, *code.unstored)]
+    if copied or lacking:
+        lack = f"; a rerun elsewhere would lack {_names(lacking)}" if lacking else ""
+        remark(f"stored in {folder / CODE}: {_names(copied) or 'nothing'}{lack}")
 
 
-def _keep_code(folder: Path, enrolled: Enrolled) -> _Entrant:
-    entrant, sources, cwd = enrolled.entrant, enrolled.sources(), enrolled.cwd()
-    hashes = {str(file): file_hash(file) or "" for file in sources}
-    copies = _places(hashes, cwd if entrant.files else None)
-    for original, copy in copies.items():
+def _names(paths: Iterable[str | Path]) -> str:
+    names = list(dict.fromkeys(Path(path).name for path in paths))
+    more = f" and {len(names) - MOST_NAMES:,} more" if len(names) > MOST_NAMES else ""
+    return ", ".join(names[:MOST_NAMES]) + more
+
+
+def _store_code(folder: Path, identity: Identity) -> _Code:
+    entrant, named, files = identity.entrant, identity.named, identity.files
+    hashes = {str(path): hashed for path, hashed in files.items() if path in named.to_store}
+    code = _Code(_places(hashes, entrant.cwd if entrant.files else None))
+    for original, copy in code.copies.items():
         if not (folder / copy).exists():
-            write_file(draft := folder / f"{copy}.part", Path(original).read_bytes())
+            write_file(draft := folder / f"{copy}.part", identity.content(Path(original)))
             shutil.copymode(original, draft)
             draft.replace(folder / copy)
-    function_files = {}
     for option, source in entrant.function_sources.items():
-        function_files[option] = f"{CODE}/{digest(source.text)}/{option}.py"
-        write_file(folder / function_files[option], source.text)
-    read = {Path(name).name for name, hashed in enrolled.files().items() if hashed}
-    return _Entrant(
-        **_declared(replace(entrant, cwd=cwd)),
-        copies=copies,
-        function_files=function_files,
-        lacks=[name for source in entrant.function_sources.values() for name in source.lacks],
-        not_kept=sorted(read - {file.name for file in sources}),
-    )
-
-
-def _declared(entrant: Declared) -> dict[str, Any]:
-    return {key: getattr(entrant, key) for key in Declared.__struct_fields__}
+        code.lacks += source.lacks
+        if source.text:
+            code.function_files[option] = f"{CODE}/{digest(source.text)}/{option}.py"
+            write_file(folder / code.function_files[option], source.text)
+    # Of the sources beside a script, a rerun needs only those that the script mentions.
+    unused = named.beside - {*with_neighbours(named.scripts), *identity.read_in_trial}
+    needless = named.to_store | named.installed | named.built | unused
+    code.unstored = {str(path): hashed for path, hashed in files.items() if path not in needless}
+    return code
 
 
 def _places(hashes: Mapping[str, str], cwd: str | None = None) -> dict[str, str]:
-    """Where the folder keeps each of these files. They stay in their places among each other."""
+    """Where the folder stores each of these files. They stay in their places among each other."""
     if not (files := list(map(Path, hashes))):
         return {}
     root = Path(os.path.commonpath([*(file.parent for file in files), *filter(None, [cwd])]))
@@ -121,88 +138,120 @@ def _places(hashes: Mapping[str, str], cwd: str | None = None) -> dict[str, str]
     return {file: f"{CODE}/{home}/{path}" for file, path in zip(hashes, inside)}
 
 
-def kept_studies(folder: Path, remark: Remark) -> list[Study]:
+def stored_studies(folder: Path, remark: Remark) -> list[Study]:
     """Every study that was run into the folder. This runs the plug-ins that are stored there."""
-    if not (files := _files(folder)):
+    if not (files := study_files(folder)):
         raise InputError(
             f"{folder} keeps no study to run again (results of format 1 have none); "
             "give the study file or the board files"
         )
     remark(f"this runs the code that is stored in {folder}, so it must be a folder that you trust")
-    studies = [_study(folder.resolve(), file) for file in files]
+    studies = [_load_study(folder.resolve(), file) for file in files]
     if not any(study.entrants for study in studies):
         raise InputError("; ".join(text for study in studies for text in study.remarks))
     return studies
 
 
-def _files(folder: Path) -> list[Path]:
-    numbered = (file for file in (folder / STUDIES).glob("*.json") if file.stem.isdecimal())
-    return sorted(numbered, key=lambda file: int(file.stem))
-
-
-def _study(folder: Path, file: Path) -> Study:
+def _load_study(folder: Path, file: Path) -> Study:
     remarks: list[str] = []
     try:
         document = json.loads(file.read_bytes())
-        if document["format"] == 1:
-            document["entrants"] = list(map(_from_format_1, document["entrants"]))
-        elif document["format"] not in (2, FORMAT):
+        if document["format"] not in range(1, FORMAT + 1):
             raise InputError(f"study format {document['format']!r} is unknown; upgrade satcurl")
         stored = msgspec.convert(document, _Study)
-        if stored.format < 3 and stored.horizon_offsets:  # neither ran, whatever the options said
-            for each in stored.entrants:
-                each.options |= {"split": False, "idle": False} if each.kind == "solver" else {}
+        if stored.format == 1:
+            stored.entrants = list(map(_from_format_1, stored.entrants))
+        if stored.format <= 2:
+            read = sorted({name for entry in read_roster(folder).values() for name in entry.files})
+            stored.entrants = [_from_format_2(each, stored, read) for each in stored.entrants]
         limits = {name: stored.limits[name] for name in ("time_limit", "memory_limit")}
-        revived = [_revived(folder, each, limits, remarks.append) for each in stored.entrants]
+        loaded = [_load_entrant(folder, each, limits, remarks.append) for each in stored.entrants]
     except SatcurlError as error:
         raise InputError("; ".join([f"{file}: {error}", *remarks[-1:]])) from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{file}: the stored study is damaged ({error!r})") from None
     board_sets = [
-        BoardSet(kept_boards(folder, each.boards), each.source, each.family, each.max_throws)
+        BoardSet(stored_boards(folder, each.boards), each.source, each.family, each.max_throws)
         for each in stored.boards
     ]
-    toml, entrants = file.with_suffix(".toml"), list(filter(None, revived))
+    toml, entrants = file.with_suffix(".toml"), list(filter(None, loaded))
     text = toml.read_bytes() if toml.is_file() else None
     seeds, offsets = stored.seeds, stored.horizon_offsets
-    return Study(board_sets, entrants, seeds, offsets, limits, remarks, text, stored.compare)
+    return Study(
+        board_sets, entrants, seeds, offsets, limits, remarks, text, compare=stored.compare
+    )
 
 
-def _revived(
-    folder: Path, stored: _Entrant, limits: Mapping[str, float], remark: Remark
+def _load_entrant(
+    folder: Path, stored: dict[str, Any], limits: Mapping[str, float], remark: Remark
 ) -> Entrant | None:
     """It runs from its original files while they equal the copies, as data may lie beside them."""
-    label = stored.name or stored.options["encoding"]
-    if stored.lacks:
+    entrant = msgspec.convert({key: stored[key] for key in STORED_KEYS}, Entrant)
+    code = msgspec.convert(stored, _Code)
+    if code.lacks:
         remark(
-            f"left out {label}: a function's stored source cannot run alone, as it lacks "
-            f"{', '.join(stored.lacks)}. Run it from its notebook or script, or put it in a file"
+            f"left out {entrant}: a function's stored source cannot run alone, as it lacks "
+            f"{', '.join(code.lacks)}. Run it from its notebook or script, or put it in a file"
         )
         return None
-    copies = {Path(original): folder / copy for original, copy in stored.copies.items()}
+    copies = {Path(original): folder / copy for original, copy in code.copies.items()}
     if missing := [copy for copy in copies.values() if not copy.is_file()]:
         raise InputError(f"{missing[0]} is missing")
-    entrant = Entrant(**_declared(stored))
+    intact = {Path(path) for path, hashed in code.unstored.items() if file_hash(path) == hashed}
+    entrant.unlisted = list(code.unstored)
     in_place = all(file_hash(original) == file_hash(copy) for original, copy in copies.items())
     if not (in_place and entrant.start().is_dir()):
         entrant = entrant.moved(copies)
-        if stored.not_kept:
-            remark(f"{label} runs without {', '.join(stored.not_kept)}, which `files` did not list")
-    elif entrant.plugin_files:  # the folders of its modules may have been on the caller's path
-        entrant = replace(entrant, python_path=import_folders({f.parent for f in copies}))
-    if entrant.kind != "solver":
-        return entrant
-    plugins = entrant.plugin_files | {k: str(folder / f) for k, f in stored.function_files.items()}
-    names = {key: stored.options[key] for key in (*plugins, "solver_command")}
-    options = stored.options | plugins | {"solver_command": shlex.join(entrant.words) or None}
+        intact = {path for path in intact if entrant.plugin_files and path.suffix == ".py"}
+    if entrant.kind == "solver":  # the folders of its modules may have been on the caller's path
+        modules = (
+            path for path in (*intact, *(copies if in_place else ())) if path.suffix == ".py"
+        )
+        entrant.python_path += import_folders(path.parent for path in modules)
+    lacking = [path for path in map(Path, code.unstored) if path not in intact | copies.keys()]
+    try:
+        if entrant.kind == "solver":
+            files = {option: str(folder / file) for option, file in code.function_files.items()}
+            entrant = _with_plugins_loaded(entrant, entrant.plugin_files | files, limits)
+    except SatcurlError:
+        if not lacking:
+            raise
+        remark(f"left out {entrant}: it needs {_names(lacking)}, which `files` did not list")
+        return None
+    if lacking:
+        remark(f"{entrant} runs without the original {_names(lacking)}, which `files` did not list")
+    return entrant
+
+
+def _with_plugins_loaded(
+    entrant: Entrant, plugins: dict[str, str], limits: Mapping[str, float]
+) -> Entrant:
+    names = {key: entrant.options[key] for key in (*plugins, "solver_command")}
+    options = entrant.options | plugins | {"solver_command": shlex.join(entrant.words) or None}
     with entrant.surroundings():
         loaded = solver_entrant(options | dict(limits), names)
-    given = ("name", "families", "files", "cwd")
+    given = ("name", "families", "files", "unlisted", "cwd")
     return replace(loaded, **{key: getattr(entrant, key) for key in given})
 
 
+def _from_format_2(entrant: dict[str, Any], study: _Study, read: list[str]) -> dict[str, Any]:
+    """That format stored every module, and had the paths of other inputs only in the roster."""
+    home = Path(
+        [*entrant["plugin_files"].values(), *entrant["files"], *entrant["copies"], ""][0]
+    ).parent
+    paths = [
+        absolute(Path(entrant["cwd"] or "", name.replace("{dir}", str(home))))
+        for name in read
+        if Path(name).name in entrant.get("not_kept", ())
+    ]
+    unstored = {str(path): file_hash(path) or "" for path in (*paths, *entrant["copies"])}
+    if study.horizon_offsets and entrant["kind"] == "solver":  # neither ran, whatever it says
+        entrant["options"] |= {"split": False, "idle": False}
+    return entrant | {"unstored": unstored}
+
+
 def _from_format_1(entrant: dict[str, Any]) -> dict[str, Any]:
-    """That format kept a plug-in as a table of modules, and a function as a pickle."""
+    """That format stored a plug-in as a table of modules, and a function as a pickle."""
     program, plugins = entrant["program"] or {}, entrant["plugins"]
     modules = [each for plugin in plugins.values() for each in plugin.get("modules", {}).values()]
     return entrant | {

@@ -3,25 +3,26 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from msgspec import structs
-
 from satcurl.errors import InputError, Stopped, UsageError, check_name
 from satcurl.lab.bench import worker_files
-from satcurl.lab.bench.archive import KeptStudy, kept_studies
+from satcurl.lab.bench.archive import store_study, stored_studies
+from satcurl.lab.bench.job import Job, Measured, Runner, pack_board
 from satcurl.lab.bench.launcher import with_functions
-from satcurl.lab.bench.measure import Job, Measured, pack_board
 from satcurl.lab.bench.storage import generated, sole_writer
 from satcurl.lab.bench.study import BoardSet, Instance, Run, Study
-from satcurl.lab.bench.study_file import read_study, study_of_options
-from satcurl.lab.bench.workers import Runner, cluster_runner, local_runner
+from satcurl.lab.bench.study_file import read_study, study_of_options, with_files
+from satcurl.lab.bench.trial import identify
+from satcurl.lab.bench.workers import cluster_runner, local_runner
 from satcurl.lab.entrants.axes import as_list, solver_entrants
-from satcurl.lab.entrants.commands import build
 from satcurl.lab.entrants.hashes import own_code
-from satcurl.lab.entrants.identity import Enrolled, Roster
+from satcurl.lab.entrants.identity import Identity, enrol
+from satcurl.lab.entrants.inputs import build_all
 from satcurl.lab.families import known_optimum
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.results.folder import RUNS, Results
@@ -39,7 +40,6 @@ OPTIMA, OUTPUT = "optima.jsonl", "output"
 # Finding a board's optimum is no part of the comparison, so it may take longer than a run.
 OPTIMUM_TIME_FACTOR, LEAST_OPTIMUM_SECONDS = 10, 60.0
 BOUND_SECONDS = 60.0
-TRIAL_BOARD = "S.#\n.G."
 
 
 def studies_of(
@@ -50,10 +50,11 @@ def studies_of(
 ) -> list[Study]:
     """Those of a results folder, that of a study file, or that of the options on the boards."""
     if whole := [Path(f) for f in files if Path(f).is_dir() or f.lower().endswith(".toml")]:
-        if len(files) > 1 or boards or options:
-            allowed = "the output, jobs, retry and scheduler options"
+        if len(files) > 1 or boards or options.keys() - {"files"}:
+            allowed = "the output, file, jobs, retry and scheduler options"
             raise UsageError(f"{whole[0]} says what to run; add only {allowed}")
-        return kept_studies(whole[0], remark) if whole[0].is_dir() else [read_study(whole[0])]
+        studies = stored_studies(whole[0], remark) if whole[0].is_dir() else [read_study(whole[0])]
+        return with_files(studies, options)
     board_sets = [BoardSet(read(file), file) for file in dict.fromkeys(files)]
     board_sets += [BoardSet(boards, "boards")] if boards else []
     if not board_sets:
@@ -63,7 +64,9 @@ def studies_of(
 
 def to_retry(retry: object) -> list[str]:
     """The outcomes whose runs are done again: none, every failure, or those that are named."""
-    outcomes = FAILURES * retry if isinstance(retry, bool) else as_list(retry)
+    if isinstance(retry, bool):
+        return FAILURES if retry else []
+    outcomes = as_list(retry)
     for outcome in outcomes:
         check_name("outcome to retry", outcome, FAILURES)
     return outcomes
@@ -71,7 +74,7 @@ def to_retry(retry: object) -> list[str]:
 
 @dataclass
 class Bench:
-    """Where and how studies run. `progress` hears the runs that are done, and those to do."""
+    """Where and how studies run. `progress` is called with the runs done and the runs to do."""
 
     folder: Path
     jobs: int | None  # never more than there are cores
@@ -86,31 +89,29 @@ class Bench:
         for text in dict.fromkeys(text for study in studies for text in study.remarks):
             self.remark(text)
         address, records = self.scheduler, dict[str, Record]()
-        self._left_out = Counter[str]()
+        left_out: dict[str, str] = {}
         jobs = min(usable_cores(), self.jobs or usable_cores())
         with (
             sole_writer(self.folder),
             cluster_runner(address, self.remark) if address else local_runner(jobs) as runner,
             Log(self.folder / RUNS) as log,
         ):
-            self._roster = Roster(self.folder, self.remark)
             # One after the other, as their builds may write to the same place.
             for study in map(self._prepared, (each for each in studies if each.entrants)):
-                entrants = [self._roster.enrol(each, study.limits) for each in study.entrants]
-                for each in reversed(entrants):  # one that is given twice keeps its first name
-                    each.version.name = each.entrant.name
-                self._roster.save()
-                self._kept = KeptStudy(self.folder, study, entrants)
-                runs = study.runs(entrants, self._optima(study, runner))
+                with local_runner(jobs) if address else nullcontext(runner) as here:
+                    folder = self.folder.resolve()
+                    identities = identify(study.entrants, folder, study.limits, here, self.remark)
+                enrol(self.folder, identities, self.remark)
+                runs = study.runs(identities, self._optima(study, runner))
+                store_study(self.folder, study, identities, self.remark)
+                left_out |= study.left_out
                 records |= {record.key: record for record in self._complete(runs, log, runner)}
         results = Results([self.folder], log.records.values())
-        return Summary(results, list(records.values()), self._left_out)
+        return Summary(results, list(records.values()), Counter(left_out.values()))
 
     def _prepared(self, study: Study) -> Study:
         """With its programs built and its boards generated."""
-        for words, cwd in dict.fromkeys((tuple(e.build), e.start()) for e in study.entrants):
-            if words:
-                build(words, self.folder.resolve(), cwd)
+        build_all(study.entrants, self.folder.resolve())
         board_sets = [each for each in map(self._with_boards, study.board_sets) if each.boards]
         if study.board_sets and not board_sets:
             raise UsageError("the study has no boards, or none with such an optimum")
@@ -125,7 +126,10 @@ class Bench:
             raise UsageError(f"{board_set.source}: {error}") from None
 
     def _optima(self, study: Study, runner: Runner) -> dict[str, int]:
-        """The optimum of each instance, if the study has offsets: as known, or else solved."""
+        """The optimum of each instance, if the study has offsets: as known, or else solved.
+
+        The other instances go into `study.left_out`.
+        """
         if not study.offsets:
             return {}
         optima = {
@@ -141,7 +145,7 @@ class Bench:
         finder = replace(
             study, entrants=default, seeds=[0], offsets=(), limits=limits, compare=False
         )
-        planned = finder.runs([self._roster.enrol(default[0], limits)], {})
+        planned = finder.runs([Identity(default[0], self.folder, limits)], {})
         unwinnable = {each.key for each in study.instances if known_optimum(each.board) == -1}
         if runs := [run for run in planned if known_optimum(run.instance.board) is None]:
             self.remark("finding each board's optimum first")
@@ -151,14 +155,13 @@ class Bench:
             unwinnable |= {
                 r.instance for r in found if r.outcome == "solved" and r.lower_bound > r.bricks + 1
             }
-        left_out = Counter(
-            "they cannot be won" if each.key in unwinnable else "no optimum within the limits"
-            for each in study.instances
-            if each.key not in optima
-        )
-        for reason, count in left_out.items():
-            self.remark(f"left out {count} of {len(study.instances)} boards: {reason}")
-        self._left_out += left_out
+        study.left_out = {
+            key: "they cannot be won" if key in unwinnable else "no optimum within the limits"
+            for key in (each.key for each in study.instances)
+            if key not in optima
+        }
+        for reason, boards in Counter(study.left_out.values()).items():
+            self.remark(f"left out {boards} of {len(study.instances)} boards: {reason}")
         return optima
 
     def _complete(self, planned: Iterable[Run], log: Log, runner: Runner) -> list[Record]:
@@ -171,27 +174,21 @@ class Bench:
         # A slow spell of the machine should not fall on one entrant.
         random.Random(0).shuffle(missing)
         self.remark(f"{len(missing):,} of {len(runs):,} runs to do")
-        kept = 0
+        stored = count(1)
 
-        def keep_record(measured: Measured) -> None:
-            nonlocal kept
-            enrolled = runs[measured.fields["key"]].enrolled
-            self._learn(enrolled, measured)
-            output = f"{OUTPUT}/{measured.fields['key']}.txt" if measured.printed else None
+        def store_record(measured: Measured) -> bool:
+            key = measured.fields["key"]
+            if not runs[key].identity.fits(measured.files):
+                return False
+            output = f"{OUTPUT}/{key}.txt" if measured.printed else None
             if output:
                 write_file(self.folder / output, measured.printed)
-            log.append(measured.fields | enrolled.head() | {"output": output})
-            kept += 1
-            self.progress(kept, len(missing))
+            log.append(measured.fields | {"output": output})
+            self.progress(next(stored), len(missing))
+            return True
 
         self.progress(0, len(missing))
-        runner(self._jobs(missing, log), keep_record)
-        if lost := len(missing) - kept:
-            raise Stopped(
-                "crash",
-                f"{lost:,} of the runs lost their workers and have no result. The others are "
-                "safe; run the same command again",
-            )
+        runner(self._jobs(missing, log), store_record)
         return [log.records[key] for key in runs]
 
     def _jobs(self, runs: list[Run], log: Log) -> Iterable[Job]:
@@ -200,40 +197,20 @@ class Bench:
         boards = {key: pack_board(each.board) for key, each in instances.items()}
         bounds = {record.instance: record.board_bound for record in log.records.values()}
         bounds |= {key: _board_bound(each) for key, each in instances.items() if key not in bounds}
+        folder = self.folder.resolve()
+        files = {
+            each: worker_files.pack(each) if self.scheduler else (each.watched, None)
+            for each in {run.identity for run in runs}
+        }
 
         def job(run: Run) -> Job:
-            enrolled, instance = run.enrolled, run.instance.key
+            identity, instance = run.identity, run.instance.key
             fields = run.fields() | {"board_bound": bounds[instance]}
-            entrant = structs.replace(enrolled.entrant, cwd=enrolled.cwd())
-            code = enrolled.own_code, enrolled.program_files()
-            return Job(fields, entrant, boards[instance], self.folder.resolve(), *code)
+            (watched, packed), board = files[identity], boards[instance]
+            job = Job(fields, identity.entrant, board, folder, watched, identity.own_code, packed)
+            return with_functions(job, {}) if self.scheduler else job
 
-        if not self.scheduler:
-            return map(job, runs)
-        luggage = {}
-        for enrolled, run in {run.enrolled: run for run in runs}.items():
-            if enrolled.entrant.has_plugins:
-                self._try_here(enrolled, job(run))
-            luggage[enrolled] = worker_files.pack(enrolled)
-        return (
-            with_functions(job(run), {})._replace(luggage=luggage[run.enrolled]) for run in runs
-        )
-
-    def _try_here(self, enrolled: Enrolled, job: Job) -> None:
-        """A run on a tiny board, which is not recorded, shows what files the workers will need."""
-        fields = job.fields | {
-            "config": job.fields["config"] | {"max_throws": None},
-            "horizon_offset": None,
-        }
-        trial = job._replace(fields=fields, board=pack_board(Board(TRIAL_BOARD)))
-        with local_runner(1) as runner:
-            runner([trial], lambda measured: self._learn(enrolled, measured))
-
-    def _learn(self, enrolled: Enrolled, measured: Measured) -> None:
-        """Store what a run has shown of its entrant before its record, which relies on that."""
-        if enrolled.learn(measured.opened):
-            self._kept.update()
-            self._roster.save()
+        return map(job, runs)
 
 
 def _board_bound(instance: Instance) -> int | None:

@@ -17,17 +17,21 @@ from typing import Any
 from msgspec.structs import replace
 
 from satcurl.errors import SatcurlError, UsageError
-from satcurl.lab.bench.measure import Job, Measured, measure
+from satcurl.lab.bench.job import Job, Measured
+from satcurl.lab.bench.measure import measure
+from satcurl.lab.bench.trial import passes_on_worker
 from satcurl.lab.entrants.functions import Walk
+from satcurl.lab.results.log import disk_failure
 from satcurl.runtime.keeper import SIGNALS, end_with_parent
 from satcurl.runtime.process import Process, fork
+from satcurl.runtime.scratch import NO_ROOM
 
 
 class Launcher(Process):
     def __init__(self, functions: dict[str, Any]) -> None:
         self.pipe, far_end = Pipe()
 
-        def become() -> None:
+        def become_launcher() -> None:
             self.pipe.close()
             os.setsid()  # Ctrl-C is for the bench
             end_with_parent(signal.SIGKILL)
@@ -40,11 +44,12 @@ class Launcher(Process):
                     cache.cache_clear()
                 return _serve(far_end, functions)
             os.set_inheritable(far_end.fileno(), True)
+            os.environ["PYTHONHASHSEED"] = "0"  # a plug-in then walks its sets in the same order
             # -P: a stray module in the working folder must not replace a library.
             os.execv(sys.executable, [sys.executable, "-P", "-m", __name__, str(far_end.fileno())])
 
         with far_end:
-            super().__init__(lambda: fork(become), [], forked=False)
+            super().__init__(lambda: fork(become_launcher), [], forked=False)
 
 
 class Launchers:
@@ -86,9 +91,14 @@ class Launchers:
 
 
 _of_this_worker = Launchers()
+_passed_trials: set[bytes] = set()
 
 
 def run_on_worker(job: Job) -> Measured | None:
+    if job.for_worker and job.for_worker.token not in _passed_trials:
+        if not passes_on_worker(job, _of_this_worker.run):
+            return None
+        _passed_trials.add(job.for_worker.token)
     return _of_this_worker.run(job)
 
 
@@ -106,6 +116,8 @@ def _serve(pipe: Connection, functions: dict[str, Any]) -> None:
             except (SatcurlError, OSError) as error:
                 # This machine is at fault, not the entrant, so nothing is recorded.
                 reply = UsageError(f"a run could not be started: {error}")
+                if isinstance(error, OSError) and error.errno in NO_ROOM:
+                    reply = disk_failure(error.filename or "a run's files, such as TMPDIR", error)
             pipe.send(reply)
 
 

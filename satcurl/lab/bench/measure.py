@@ -9,24 +9,23 @@ import re
 import sys
 import time
 import traceback
-import zlib
 from collections.abc import Callable
 from contextlib import chdir, suppress
 from datetime import UTC, datetime
 from functools import cache, lru_cache, partial
-from pathlib import Path
-from typing import Any, NamedTuple
 
 from satcurl.backends import BACKENDS
 from satcurl.errors import CheckFailed, SatcurlError, Stopped, UsageError
-from satcurl.lab.bench.worker_files import Luggage, unpacked
+from satcurl.lab.bench.job import Fields, Job, Measured, unpack_board
+from satcurl.lab.bench.worker_files import unpacked
 from satcurl.lab.comparing.measures import MEASURE_SECONDS, NO_MEASURES, measure_model
 from satcurl.lab.entrants.commands import fill
-from satcurl.lab.entrants.entrant import Entrant
+from satcurl.lab.entrants.file_use import FileUse, watching
+from satcurl.lab.entrants.formulas import trial_formulas
 from satcurl.lab.entrants.host import machine, versions
 from satcurl.lab.entrants.identity import own_code
-from satcurl.lab.entrants.inputs import Opened, watching_plugins, watching_words
 from satcurl.lab.results.record import RunOutcome
+from satcurl.plugins.observing import Observer, observing
 from satcurl.plugins.users_file import forget_user_modules
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
@@ -36,6 +35,7 @@ from satcurl.runtime import children
 from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import Limits
 from satcurl.runtime.process import Ended, how_it_ended
+from satcurl.runtime.scratch import check_room
 from satcurl.solving.config import Config, options_of
 from satcurl.solving.oracle_check import judge
 from satcurl.solving.solver import Solver
@@ -45,67 +45,43 @@ from satcurl.solving.strategies import decide
 GRACE_SECONDS = 1.0
 # In positions. It is the same for every entrant, and spent once for each answer to a board.
 ORACLE_BUDGET = 100_000
-KEPT_OF_A_STREAM = 16 * 1024
+STORED_BYTES_PER_STREAM = 16 * 1024
 OUTCOME_OF: dict[str, RunOutcome] = {"time": "timeout", "memory": "memory"}
 # What a command prints: the contest's answer, and perhaps the plan as `solve --plan` gives it.
 _ANSWER = re.compile(rb"\s*([-+]?\d{1,100})(?:\s+([URDL]+))?\s*")
-Fields = dict[str, Any]
-
-
-class Job(NamedTuple):
-    """All that a run needs, so that a worker shares no files with the bench."""
-
-    fields: Fields  # of the record, as far as they are known
-    entrant: Entrant
-    board: bytes  # from `pack_board`
-    folder: Path  # what `{out}` stands for
-    own_code: str  # the hash of satcurl's code that the entrant was enrolled with
-    program_files: list[str]  # those that an outside program must find as they were
-    luggage: Luggage | None = None
-
-
-class Measured(NamedTuple):
-    fields: Fields
-    printed: bytes
-    opened: Opened
-
-
-def pack_board(board: Board) -> bytes:
-    return zlib.compress(pickle.dumps(board), 1)
-
-
-def _unpack_board(packed: bytes) -> Board:
-    board: Board = pickle.loads(zlib.decompress(packed))
-    return board
 
 
 def measure(job: Job) -> Measured:
-    """Raises SatcurlError if this machine cannot do the run, which is no fault of the entrant."""
-    if own_code(job.entrant, uses_satcurl=bool(job.own_code)) != job.own_code:
+    """Raises SatcurlError or OSError if this machine is at fault, and not the entrant."""
+    if not job.is_trial and own_code(job.entrant, bool(job.own_code)) != job.own_code:
         host = platform.node()
         raise UsageError(f"{host} now has another version of satcurl or of its solver library")
-    board, config, opened = _unpack_board(job.board), job.fields["config"], Opened()
+    board, config, files = unpack_board(job.board), job.fields["config"], FileUse()
     measures: Fields = {}
     with (
-        unpacked(job.entrant, job.luggage, opened) as entrant,
+        unpacked(job.entrant, job.for_worker, files) as entrant,
         chdir(entrant.start()),
-        watching_words(opened, entrant.words, job.program_files),
+        watching(files, job.watched) as observer,
     ):
         job = job._replace(entrant=entrant)
-        if entrant.kind == "solver":
-            ended = _with_solver(
-                job, partial(_solve, job, board), _limits(job, GRACE_SECONDS), opened
-            )
-            if job.fields["horizon_offset"] is not None:
-                measures = _model_measures(job, board, ended, opened)
-        else:
+        if entrant.kind != "solver":
             ended = (_run_oracle if entrant.kind == "oracle" else _run_command)(job, board)
+        else:
+            work = _trial if job.is_trial and entrant.has_plugins else partial(_solve, job, board)
+            ended = _in_child(job, work, _limits(job, GRACE_SECONDS), observer)
+            if job.fields["horizon_offset"] is not None:
+                measures = _model_measures(job, board, ended, observer)
     found = {"time": ended.seconds, "cpu_seconds": ended.cpu_seconds} | _outcome(ended)
+    if found["outcome"] in ("crash", "wrong"):
+        check_room(f"{found['reason']} {ended.errors}")
+    if job.is_trial:
+        return Measured(job.fields | {"formulas": found.get("formulas")}, b"", files)
     if found["outcome"] == "solved" and found["time"] > config["time_limit"]:
         found |= {"outcome": "timeout", "reason": "it finished after the time limit"}
     if found["outcome"] == "solved" and not _is_known_optimum(found, job.fields):
         found |= _ask_oracle(job, found)
     fields = {
+        **(NO_MEASURES if job.fields["horizon_offset"] is not None else {}),
         **job.fields,
         **found,
         **measures,
@@ -116,11 +92,15 @@ def measure(job: Job) -> Measured:
         "versions": versions(),
         "machine": machine(),
     }
-    return Measured(fields, _printed(ended), opened)
+    return Measured(fields, _printed(ended), files)
 
 
-def _solve(job: Job, board: Board, solver: Solver) -> Fields:
-    began = _cpu_seconds()
+def _trial(config: Config) -> Fields:
+    return {"outcome": "solved", "formulas": trial_formulas(config)}
+
+
+def _solve(job: Job, board: Board, config: Config) -> Fields:
+    solver, began = Solver(config), _cpu_seconds()
     result = solver.solve(board, None if job.fields["horizon_offset"] is None else decide)
     cost = {"cpu_seconds": _cpu_seconds() - began, "time": result.seconds["total"]}
     stop = result.stopped_by
@@ -128,36 +108,40 @@ def _solve(job: Job, board: Board, solver: Solver) -> Fields:
     return fields | cost | {"outcome": OUTCOME_OF.get(stop, "crash") if stop else "solved"}
 
 
-def _model_measures(job: Job, board: Board, run: Ended, opened: Opened) -> Fields:
+def _model_measures(job: Job, board: Board, run: Ended, observer: Observer) -> Fields:
     """They are taken in a child of their own, so that they cost the timed run nothing."""
     if not (run.value and run.value["calls"]):
-        return NO_MEASURES
+        return {}
     propagation = job.fields["compared"] and job.fields["horizon_offset"] < 0
-    work = partial(measure_model, board=board, propagation=propagation)
+
+    def work(config: Config) -> Fields:
+        return measure_model(Solver(config), board=board, propagation=propagation)
+
     limits = Limits(MEASURE_SECONDS + GRACE_SECONDS, job.fields["config"]["memory_limit"])
-    found = _with_solver(job, work, limits, opened).value
-    return NO_MEASURES | found if found and "outcome" not in found else NO_MEASURES
+    found = _in_child(job, work, limits, observer).value
+    return found if found and "outcome" not in found else {}
 
 
-def _with_solver(
-    job: Job, work: Callable[[Solver], Fields], limits: Limits, opened: Opened
+def _in_child(
+    job: Job, work: Callable[[Config], Fields], limits: Limits, observer: Observer
 ) -> Ended:
+    """Do the work with the entrant's plug-ins loaded. A failure comes back as an outcome."""
     entrant, config = job.entrant, job.fields["config"]
     _warm_up(config["backend"], entrant.native)
     of_the_run = {key: config[key] for key in options_of("run")}
 
-    def solve() -> Fields:
+    def configured_work() -> Fields:
         random.seed(config["seed"])  # before a plug-in's import, which may set a seed of its own
         os.environ.update(entrant.environment())
-        functions = pickle.loads(job.luggage.functions) if job.luggage else {}
-        return work(Solver(entrant.config(**of_the_run, **functions, check="off")))
+        functions = pickle.loads(job.for_worker.functions) if job.for_worker else {}
+        return work(entrant.config(**of_the_run, **functions, check="off"))
 
-    def solve_or_fail() -> Fields:
+    def work_or_fail() -> Fields:
         try:
             if not entrant.has_plugins:
-                return solve()
-            with entrant.surroundings(), watched():
-                return solve()
+                return configured_work()
+            with entrant.surroundings(), observing(observer):
+                return configured_work()
         except CheckFailed as error:
             return _no_answer("wrong", error.cause)
         except (Stopped, MemoryError):
@@ -169,8 +153,7 @@ def _with_solver(
 
     if entrant.has_plugins:
         forget_user_modules()  # so that the run is seen to read them
-    with watching_plugins(opened) as watched:
-        return children.run(solve_or_fail, limits)
+    return children.run(work_or_fail, limits)
 
 
 @cache
@@ -199,7 +182,7 @@ def _run_command(job: Job, board: Board) -> Ended:
         _limits(job),
         contest_text([board]).encode(),
         env=job.entrant.environment(),
-        most_output=KEPT_OF_A_STREAM + board.throw_limit(None),
+        most_output=STORED_BYTES_PER_STREAM + board.throw_limit(None),
     )
     if ended.code or not ended.output:
         last_words = ended.errors.splitlines()[-1:]
@@ -288,7 +271,7 @@ def _ask_oracle(job: Job, found: Fields) -> Fields:
 @lru_cache(4096)
 def _oracle_on(board: bytes, lower_bound: int | None, unreplayed: int | None) -> tuple[str, str]:
     """A long search runs in a child, as memory that the launcher once held is free to its runs."""
-    ask = partial(judge, _unpack_board(board), lower_bound, unreplayed)
+    ask = partial(judge, unpack_board(board), lower_bound, unreplayed)
     if (judgement := ask()).verdict == "out of budget":
         with suppress(Stopped):
             return children.call(partial(ask, ORACLE_BUDGET), Limits())
@@ -298,11 +281,12 @@ def _oracle_on(board: bytes, lower_bound: int | None, unreplayed: int | None) ->
 def _printed(ended: Ended) -> bytes:
     """The start of standard output and the end of standard error, each under a heading."""
     streams = {
-        b"stdout": ended.output[:KEPT_OF_A_STREAM],
-        b"stderr": ended.errors.encode()[-KEPT_OF_A_STREAM:],
+        b"stdout": ended.output[:STORED_BYTES_PER_STREAM],
+        b"stderr": ended.errors.encode()[-STORED_BYTES_PER_STREAM:],
     }
-    return b"".join(
-        b"==> %s%s <==\n%s\n" % (name, b", cut" * (len(text) == KEPT_OF_A_STREAM), text.rstrip())
-        for name, text in streams.items()
-        if text
-    )
+    parts = []
+    for name, text in streams.items():
+        if text:
+            heading = name + b", cut" if len(text) == STORED_BYTES_PER_STREAM else name
+            parts.append(b"==> %s <==\n%s\n" % (heading, text.rstrip()))
+    return b"".join(parts)

@@ -67,7 +67,7 @@ class SuiteTable(BoardsTable):
 class EntrantTable(Struct, kw_only=True):
     name: str | None = None
     families: list[str] = []
-    files: list[str] = []
+    files: list[Any] = []  # texts or paths
 
 
 class OracleTable(EntrantTable):

@@ -1,4 +1,4 @@
-"""Writing to a results folder: its lock, its boards and the files that it keeps."""
+"""Writing to a results folder: its lock and its boards."""
 
 import contextlib
 import dataclasses
@@ -35,7 +35,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
         yield
 
 
-def keep_boards(folder: Path, boards: Iterable[Board]) -> list[BoardRef]:
+def store_boards(folder: Path, boards: Iterable[Board]) -> list[BoardRef]:
     refs = []
     for board in boards:
         refs.append((board.digest(), board.name))
@@ -46,7 +46,7 @@ def keep_boards(folder: Path, boards: Iterable[Board]) -> list[BoardRef]:
     return refs
 
 
-def kept_boards(folder: Path, refs: Iterable[BoardRef]) -> list[Board]:
+def stored_boards(folder: Path, refs: Iterable[BoardRef]) -> list[Board]:
     boards = []
     for board_hash, name in refs:
         boards.append(stored_board(folder, board_hash))
@@ -54,13 +54,15 @@ def kept_boards(folder: Path, refs: Iterable[BoardRef]) -> list[Board]:
     return boards
 
 
-def generated(folder: Path, sweep: Batch) -> list[Board]:
-    """The sweep's boards. They are made once for a folder, as hard ones take a while."""
-    formula = sweep.formula and hashes.file_hash(sweep.formula)
-    recipe = [dataclasses.asdict(sweep), formula, hashes.own_code(hashes.GENERATING)]
+def generated(folder: Path, batch: Batch) -> list[Board]:
+    """The batch's boards. They are made once for a folder, as hard ones take a while."""
+    formula = batch.formula and hashes.file_hash(batch.formula)
+    recipe = [dataclasses.asdict(batch), formula, hashes.own_code(hashes.GENERATING)]
     index = folder / "boards" / f"sweep-{hashes.digest(recipe)}.json"
     with contextlib.suppress(FileNotFoundError, InputError, ValueError):
-        return kept_boards(folder, msgspec.convert(json.loads(index.read_bytes()), list[BoardRef]))
-    boards = list(sweep)
-    write_file(index, json.dumps(keep_boards(folder, boards)))
+        return stored_boards(
+            folder, msgspec.convert(json.loads(index.read_bytes()), list[BoardRef])
+        )
+    boards = list(batch)
+    write_file(index, json.dumps(store_boards(folder, boards)))
     return boards

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from satcurl.errors import UsageError
 from satcurl.lab.entrants.entrant import Entrant
 from satcurl.lab.entrants.hashes import digest
-from satcurl.lab.entrants.identity import Enrolled
+from satcurl.lab.entrants.identity import Identity
 from satcurl.lab.families import known_optimum, origin_of
 from satcurl.lab.families.batch import Batch
 from satcurl.puzzle.board import Board
@@ -73,7 +73,7 @@ class BoardSet(NamedTuple):
 class Run(NamedTuple):
     key: str
     instance: Instance
-    enrolled: Enrolled
+    identity: Identity
     head: dict[str, Any]  # the keys that the entrant's records share
     seed: int
     offset: int | None
@@ -95,6 +95,7 @@ class Study:
     limits: Mapping[str, float]  # time_limit and memory_limit
     remarks: list[str] = field(default_factory=list)
     file: bytes | None = None  # the TOML that it was read from
+    left_out: dict[str, str] = field(default_factory=dict)  # why an instance has no optimum
     compare: bool = False  # whether it is a comparison of encodings
 
     def __post_init__(self) -> None:
@@ -115,7 +116,7 @@ class Study:
                     copies[board, limit] += 1
         return instances
 
-    def runs(self, entrants: Sequence[Enrolled], optima: Mapping[str, int]) -> Iterator[Run]:
+    def runs(self, identities: Sequence[Identity], optima: Mapping[str, int]) -> Iterator[Run]:
         """`optima` is by instance key; with offsets, boards without one are left out.
 
         An entrant that is given twice keeps its first place, and its runs their keys.
@@ -123,18 +124,25 @@ class Study:
         heads: dict[str, dict[str, Any]] = {}
         # A run of a comparison also measures propagation, so no other run can stand for it.
         purpose = ["compare"] if self.compare else []
-        for position, enrolled in enumerate(entrants):
-            entrant, identity = enrolled.entrant, enrolled.identity
+        for position, identity in enumerate(identities):
+            entrant = identity.entrant
             config = entrant.described() | dict(self.limits)
-            head = {"position": position, "config": config, "compared": self.compare}
-            head = heads.setdefault(identity, head)
+            head = {
+                "entrant": identity.key,
+                "entrant_name": entrant.name,
+                "position": position,
+                "config": config,
+                "compared": self.compare,
+            }
+            head |= {"model": "native"} if entrant.native else {}
+            head = heads.setdefault(identity.key, head | identity.record_fields)
             for instance in self.instances:
                 if entrant.families and instance.family not in entrant.families:
                     continue
                 for offset, max_throws in self._horizons(instance, optima):
                     for seed in self.seeds:
-                        key = digest([identity, instance.key, offset, seed, *purpose])
-                        yield Run(key, instance, enrolled, head, seed, offset, max_throws)
+                        key = digest([identity.key, instance.key, offset, seed, *purpose])
+                        yield Run(key, instance, identity, head, seed, offset, max_throws)
 
     def _horizons(
         self, instance: Instance, optima: Mapping[str, int]

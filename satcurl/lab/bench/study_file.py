@@ -17,8 +17,8 @@ from satcurl.lab.bench.schema import checked_keys, validated
 from satcurl.lab.bench.study import BoardSet, Study
 from satcurl.lab.comparing.footing import for_one_question
 from satcurl.lab.entrants.axes import solver_entrants
-from satcurl.lab.entrants.commands import absolute
 from satcurl.lab.entrants.entrant import Entrant, command_entrant
+from satcurl.lab.entrants.inputs import listed_files
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.suites import suite
 from satcurl.puzzle.reading import read
@@ -53,13 +53,26 @@ def study_of_options(board_sets: Sequence[BoardSet], options: Table) -> Study:
     """The study that the keywords of `satcurl.bench` stand for."""
     given = checked_keys(options, [schema.StudyTable, schema.SolverTable, schema.Extras], "")
     top = schema.StudyTable(**_only(given, schema.StudyTable))
+    given.pop("files", None)  # it is for the commands and the tables too
     solver = _only(given, schema.SolverTable)
     tables: list[tuple[str, Table]] = [("", solver)] if solver or not top.entrants else []
     tables += _numbered(top.entrants)
     tables += [("", {"oracle": True})] if given.get("oracle") else []
     tables += [("", {"command": command}) for command in given.get("commands", ())]
     limits = _throw_limits(top.max_throws or [Config.max_throws])
-    return _study(top, [each._replace(max_throws=limits) for each in board_sets], tables, Path())
+    study = _study(top, [each._replace(max_throws=limits) for each in board_sets], tables, Path())
+    return with_files([study], options)[0]
+
+
+def with_files(studies: list[Study], options: Table) -> list[Study]:
+    """The studies, with the option `files` added to each entrant that has a user's code."""
+    common = validated(_only(options, schema.EntrantTable), schema.EntrantTable, "")
+    if files := listed_files(common.files, Path()):
+        if not (takers := [e for study in studies for e in study.entrants if e.has_users_code]):
+            raise UsageError("--file adds inputs to plug-ins and commands, and there are none")
+        for entrant in takers:
+            entrant.files = list(dict.fromkeys(entrant.files + files))
+    return studies
 
 
 def _only(table: Table, keys_of: type[Any]) -> dict[str, Any]:
@@ -81,13 +94,13 @@ def _study(
         found, left_out = _entrants(table, where, base, limits, top)
         entrants += found
         remarks += left_out
-        with _at(where):
+        with _error_at(where):
             if top.compare and found[0].kind != "solver":
                 raise UsageError("compare takes only encodings; use bench for other entrants")
-        with _at(where, "families"):
+        with _error_at(where, "families"):
             if unknown := [family for family in found[0].families if family not in families]:
                 raise UsageError(f"{unknown[0]!r} is not one of {', '.join(families)}")
-        with _at(where, "strategy"):
+        with _error_at(where, "strategy"):
             if top.horizon_offsets and any(map(_chooses_strategy, found)):
                 raise UsageError(
                     "a horizon offset asks one question at one horizon, so no strategy runs; "
@@ -103,7 +116,7 @@ def _chooses_strategy(entrant: Entrant) -> bool:
 
 
 @contextmanager
-def _at(table: str, key: str = "") -> Iterator[None]:
+def _error_at(table: str, key: str = "") -> Iterator[None]:
     """Errors name their place in a study's tables. An option has none."""
     try:
         yield
@@ -113,7 +126,7 @@ def _at(table: str, key: str = "") -> Iterator[None]:
         raise UsageError(f"{table}{'.' if key else ''}{key}: {error}") from None
 
 
-def _blaming(make: Callable[[Table], Made], keys: Table, where: str) -> Made:
+def _with_key_in_error(make: Callable[[Table], Made], keys: Table, where: str) -> Made:
     """`make(keys)`. If that fails just as it does for one key alone, the error names the key."""
     try:
         return make(keys)
@@ -124,7 +137,7 @@ def _blaming(make: Callable[[Table], Made], keys: Table, where: str) -> Made:
                 make({key: keys[key]})
             except SatcurlError as alone:
                 culprit = culprit or (key if str(alone) == str(error) and key != "amo" else "")
-        with _at(where, culprit):
+        with _error_at(where, culprit):
             raise
 
 
@@ -141,26 +154,28 @@ def _board_sets(table: Table, where: str, base: Path, throws: schema.ThrowLimits
     limits = _throw_limits(common.max_throws or throws or [default])
     if "file" in table:
         file = validated(table, schema.FileTable, f"{where}.").file
-        with _at(where, "file"):
+        with _error_at(where, "file"):
             return [BoardSet(read(base / file), file, common.name, limits)]
     if "suite" in table:
         chosen = validated(table, schema.SuiteTable, f"{where}.")
-        with _at(where, "suite"):
-            sweeps = suite(chosen.suite, chosen.families)
+        with _error_at(where, "suite"):
+            batches = suite(chosen.suite, chosen.families)
         least, most = chosen.min_optimum, chosen.max_optimum
         optima = range(least or 1, sys.maxsize if most is None else most + 1)
         wanted = limits, None if least is most is None else optima
         return [
-            BoardSet(sweep, f"{chosen.suite} {family} {number}", common.name or family, *wanted)
-            for family, of_family in groupby(sweeps, key=lambda sweep: sweep.family)
-            for number, sweep in enumerate(of_family, 1)
+            BoardSet(batch, f"{chosen.suite} {family} {number}", common.name or family, *wanted)
+            for family, of_family in groupby(batches, key=lambda batch: batch.family)
+            for number, batch in enumerate(of_family, 1)
         ]
     keys = checked_keys(table, [schema.BoardsTable, Batch], f"{where}.")
     keys = {key: value for key, value in keys.items() if key not in asdict(common)}
     if "formula" in keys:
         keys["formula"] = str(base / keys["formula"])
-    sweep = _blaming(lambda some: Batch(**{"family": keys["family"], **some}), keys, where)
-    return [BoardSet(sweep, where, common.name or sweep.family, limits)]
+    batch = _with_key_in_error(
+        lambda some: Batch(**{"family": keys["family"], **some}), keys, where
+    )
+    return [BoardSet(batch, where, common.name or batch.family, limits)]
 
 
 def _entrants(
@@ -170,7 +185,7 @@ def _entrants(
     common = validated(_only(table, schema.EntrantTable), schema.EntrantTable, prefix)
     if "command" in table:
         given = validated(table, schema.CommandTable, prefix)
-        with _at(where, "command"):
+        with _error_at(where, "command"):
             entrants = [command_entrant(given.command, given.build, base)]
     elif table.get("oracle") is True:
         validated(table, schema.OracleTable, prefix)
@@ -179,12 +194,12 @@ def _entrants(
         keys = asdict(validated(table, schema.SolverTable, prefix))
         axes = {key: values for key, values in keys.items() if values and key not in asdict(common)}
         if top.horizon_offsets:
-            with _at(where):
+            with _error_at(where):
                 axes = for_one_question(axes, top.compare)
-        entrants, remarks = _blaming(lambda some: solver_entrants(some, base, limits), axes, where)
-    files = [str(absolute(base.resolve() / name)) for name in common.files]
-    with _at(where, "files"):
-        if missing := [file for file in files if not Path(file).is_file()]:
-            raise UsageError(f"{missing[0]} is not a file")
+        entrants, remarks = _with_key_in_error(
+            lambda some: solver_entrants(some, base, limits), axes, where
+        )
+    with _error_at(where, "files"):
+        files = listed_files(common.files, base)
     shared = {"families": common.families, "files": files}
     return [replace(each, name=common.name or each.name, **shared) for each in entrants], remarks

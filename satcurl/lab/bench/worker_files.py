@@ -1,15 +1,16 @@
 """Taking a job's plug-ins to a worker that shares no files with the bench."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from satcurl.lab.entrants.commands import absolute
+from satcurl.lab.entrants.commands import is_system
 from satcurl.lab.entrants.entrant import Entrant
+from satcurl.lab.entrants.file_use import FileUse
 from satcurl.lab.entrants.function_copies import pickled
-from satcurl.lab.entrants.identity import Enrolled
-from satcurl.lab.entrants.inputs import Opened
+from satcurl.lab.entrants.identity import Identity
 from satcurl.runtime.limits import MIB
 from satcurl.runtime.scratch import scratch_folder
 
@@ -17,25 +18,37 @@ from satcurl.runtime.scratch import scratch_folder
 LARGEST_FILE = 4 * MIB
 
 
-class Luggage(NamedTuple):
+class FilesForWorker(NamedTuple):
     files: dict[Path, bytes]
     functions: bytes  # a pickle, which is never stored
+    # What the worker's own trial must show, once for each token.
+    formulas: str | None
+    read_in_trial: dict[Path, str]
+    token: bytes
 
 
-def pack(enrolled: Enrolled) -> Luggage | None:
-    entrant, inputs = enrolled.entrant, enrolled.inputs
-    if not entrant.has_plugins:
-        return None
-    read = {absolute(entrant.start() / name) for name, hashed in enrolled.files().items() if hashed}
-    own = read - {*inputs.scripts, *map(Path, inputs.beside)}  # an external solver does not travel
-    small = (file for file in own if file in inputs.kept or file.stat().st_size <= LARGEST_FILE)
-    return Luggage({file: file.read_bytes() for file in small}, pickled(entrant.functions))
+def pack(identity: Identity) -> tuple[list[str], FilesForWorker | None]:
+    """The files that a worker must have in place, and what travels to it."""
+    named, packed = identity.named, None
+    if identity.entrant.has_plugins:
+        external = {*named.scripts, *named.beside, *named.installed} - identity.read_in_trial
+        files = {
+            path: identity.content(path)
+            for path in identity.files.keys() - external
+            if path in named.listed or path.stat().st_size <= LARGEST_FILE
+        }
+        read = {path: identity.files[path] for path in identity.read_in_trial}
+        functions = pickled(identity.entrant.functions)
+        packed = FilesForWorker(files, functions, identity.entry.formulas, read, os.urandom(8))
+    # Machines may differ in their shells and interpreters.
+    exempt = {*filter(is_system, named.installed), *(packed.files if packed else ())}
+    return [name for name in identity.watched if not identity.paths([name]) & exempt], packed
 
 
 @contextmanager
-def unpacked(entrant: Entrant, luggage: Luggage | None, opened: Opened) -> Iterator[Entrant]:
-    """The entrant as it runs on this machine. `opened` ends up with the bench's own paths."""
-    files = luggage.files if luggage else {}
+def unpacked(entrant: Entrant, packed: FilesForWorker | None, use: FileUse) -> Iterator[Entrant]:
+    """The entrant as it runs on this machine. `use` ends up with the bench's own paths."""
+    files = packed.files if packed else {}
     if all(file.is_file() and file.read_bytes() == content for file, content in files.items()):
         yield entrant
         return
@@ -46,5 +59,4 @@ def unpacked(entrant: Entrant, luggage: Luggage | None, opened: Opened) -> Itera
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(files[file])
         yield entrant.moved(copies)
-    opened.read = {name.removeprefix(root): hashed for name, hashed in opened.read.items()}
-    opened.written = {name.removeprefix(root) for name in opened.written}
+    use.hashes = {name.removeprefix(root): hashed for name, hashed in use.hashes.items()}

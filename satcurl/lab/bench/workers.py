@@ -11,11 +11,9 @@ from functools import partial
 from typing import TypeAlias
 
 from satcurl.errors import SatcurlError, Stopped, UsageError, import_extra
+from satcurl.lab.bench.job import Job, Measured, Runner
 from satcurl.lab.bench.launcher import Launchers, run_on_worker
-from satcurl.lab.bench.measure import Job, Measured
 
-Keep = Callable[[Measured], None]
-Runner = Callable[[Iterable[Job], Keep], None]
 Pending: TypeAlias = "Future[Measured | None]"
 JOBS_ON_THE_CLUSTER = 2000
 QUIET_SECONDS = 2
@@ -74,11 +72,12 @@ def _run_all(
     at_once: int,
     outcome: Callable[[Pending], Measured | None],
     jobs: Iterable[Job],
-    keep: Keep,
+    receive: Callable[[Measured], bool],
     when_quiet: Callable[[], None] = lambda: None,
 ) -> None:
     finished: queue.SimpleQueue[Pending] = queue.SimpleQueue()
     pending: dict[Pending, tuple[Job, int]] = {}
+    lost: list[Job] = []
 
     def start(job: Job, tries: int) -> None:
         pending[future := submit(job)] = job, tries
@@ -90,10 +89,12 @@ def _run_all(
         except queue.Empty:
             return when_quiet()
         job, tries = pending.pop(future)
-        if (measured := outcome(future)) is not None:
-            keep(measured)
-        elif tries < TRIES:
+        if (measured := outcome(future)) is not None and receive(measured):
+            return
+        if tries < TRIES:
             start(job, tries + 1)
+        else:
+            lost.append(job)
 
     try:
         for job in jobs:
@@ -106,3 +107,9 @@ def _run_all(
         while not finished.empty():
             collect()
         raise
+    if lost:
+        raise Stopped(
+            "crash",
+            f"{len(lost):,} of the runs lost their workers and have no result. The others are "
+            "safe; run the same command again",
+        )

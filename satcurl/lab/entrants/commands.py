@@ -14,12 +14,13 @@ from satcurl.errors import UsageError
 from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import Limits
 
-SOURCE_SUFFIXES = {
+MODEL_SUFFIXES = {".lp", ".mzn", ".pddl"}  # a command may write such a file for each board
+SOURCE_SUFFIXES = MODEL_SUFFIXES | {
     ".awk", ".bash", ".c", ".cc", ".cpp", ".go", ".h", ".hpp", ".hs", ".jar", ".java", ".jl",
-    ".js", ".lp", ".lua", ".mzn", ".pddl", ".pi", ".pl", ".py", ".r", ".rb", ".rs", ".sh", ".so",
+    ".js", ".lua", ".pi", ".pl", ".py", ".r", ".rb", ".rs", ".sh", ".so",
 }  # fmt: skip
 # A word may be a whole command, as after `sh -c`, and then its pieces name the files.
-PIECE = re.compile(r"""[^\s=;|&<>'"]+""")
+PIECE = re.compile(r"""[^\s=;:,|&<>()`'"]+""")
 
 
 def split(command: str | Sequence[str]) -> list[str]:
@@ -49,30 +50,34 @@ def build(words: Sequence[str], output: Path, cwd: Path) -> None:
         raise UsageError(f"the build {shlex.join(words)!r} failed: {ended.errors[-1000:]}")
 
 
-def possible_paths(word: str) -> list[str]:
-    """The word, the value in `--option=value`, and the word's pieces."""
-    return list(filter(None, dict.fromkeys([word, word.partition("=")[2], *PIECE.findall(word)])))
-
-
-def named_files(words: Sequence[str], cwd: Path) -> list[str]:
-    """The files that a command names, as it spells them, and its program first."""
+def possible_files(words: Sequence[str]) -> list[str]:
+    """All that may be a file in a command, as the command spells it, and its program first."""
     # A program without a slash is looked for on PATH, and never in the working folder.
     names = [word if "/" in word else shutil.which(word) or "" for word in words[:1]]
-    names += [name for word in words[1:] for name in possible_paths(word)]
+    for word in words[1:]:
+        names += [word, word.partition("=")[2], *PIECE.findall(word)]
     for flag, module in pairwise(words):
         stem = module.replace(".", "/")
         names += [f"{stem}.py", f"{stem}/__main__.py"] if flag == "-m" and stem != "satcurl" else []
-    return [name for name in names if os.path.isfile(cwd / name) and name[:5] != "/dev/"]  # noqa: PTH113
+    return [name for name in dict.fromkeys(names) if name and not name.startswith("/dev/")]
 
 
 def is_source(path: Path) -> bool:
     return path.suffix.lower() in SOURCE_SUFFIXES or text_of(path, 2) == "#!"
 
 
+def is_code(path: Path) -> bool:
+    """Such a file is never taken for a command's output."""
+    return is_source(path) and path.suffix.lower() not in MODEL_SUFFIXES
+
+
+def is_system(path: Path) -> bool:
+    return any(map(path.is_relative_to, ("/bin", "/usr", sys.prefix)))
+
+
 def is_installed(path: Path) -> bool:
     """Such a program, as an interpreter is, would not run from a copy."""
-    system = path.is_relative_to("/usr") or path.is_relative_to(sys.prefix)
-    return path.parent.name in ("bin", "sbin") and (system or not is_source(path))
+    return path.parent.name in ("bin", "sbin") and (is_system(path) or not is_source(path))
 
 
 def sources_beside(script: Path) -> list[Path]:

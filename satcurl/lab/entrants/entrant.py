@@ -18,12 +18,11 @@ from satcurl.lab.entrants.commands import check_runnable, fill, moved_words, spl
 from satcurl.lab.entrants.function_copies import Source, source_of
 from satcurl.lab.results.record import EntrantKind
 from satcurl.plugins.libraries import is_library
-from satcurl.plugins.observing import Access
 from satcurl.solving.config import Config, options_of
 
 
-class Declared(Struct, kw_only=True):
-    """An entrant as the user gave it, in the form that a results folder stores."""
+class Entrant(Struct, kw_only=True):
+    """It can be sent to a run, as it holds no loaded plug-in."""
 
     kind: EntrantKind
     options: dict[str, Any] = {}  # as typed, and as the records show them
@@ -35,21 +34,24 @@ class Declared(Struct, kw_only=True):
     files: list[str] = []  # that the user has listed
     cwd: str | None = None  # where its relative paths start, if not in the working folder
 
-
-class Entrant(Declared, kw_only=True):
-    """It can be sent to a run, as it holds no loaded plug-in."""
-
+    # A stored study has none of the fields below.
     functions: dict[str, Any] = {}  # by their option
-    python_path: list[str] = []  # the user's folders to import from
-
-    # What loading the plug-ins showed.
-    native: bool = False
-    opened_at_import: list[tuple[str, Access]] = []
     function_sources: dict[str, Source] = {}
+    native: bool = False
+    python_path: list[str] = []  # the user's folders to import from
+    unlisted: list[str] = []  # in a rerun, the other files that it read the first time
+
+    def __str__(self) -> str:
+        plugins = [self.options[option] for option in self.plugin_files | self.function_sources]
+        return self.name or "/".join(plugins) or str(self.options["encoding"])
 
     @property
     def has_plugins(self) -> bool:
         return bool(self.plugin_files or self.function_sources)
+
+    @property
+    def has_users_code(self) -> bool:
+        return self.has_plugins or bool(self.words)
 
     def start(self) -> Path:
         return Path(self.cwd or Path.cwd())
@@ -91,6 +93,7 @@ class Entrant(Declared, kw_only=True):
             words=moved_words(self.words, start, places),
             build=moved_words(self.build, start, places),
             files=[str(places.get(Path(file), file)) for file in self.files],
+            unlisted=[str(copies[file]) for file in map(Path, self.unlisted) if file in copies],
             cwd=str(folders[start]) if self.cwd and has_data else None,
             python_path=import_folders(folders.values()),
         )
@@ -133,11 +136,10 @@ def solver_entrant(options: Mapping[str, Any], names: Mapping[str, str]) -> Entr
         kind="solver",
         options=json.loads(json.dumps(described | dict(names), default=str)),
         plugin_files={key: file.path for key, file in files.items()},
-        words=words or [DEFAULT_COMMAND] * BACKENDS[config.backend].command,
+        words=words or ([DEFAULT_COMMAND] if BACKENDS[config.backend].command else []),
         functions={key: plugin.choice for key, plugin in functions.items()},
         python_path=[folder for folder in folders if not is_library(folder)],
         native=config.loaded_encoding.native,
-        opened_at_import=[each for file in files.values() for each in file.opened_at_import],
         function_sources={key: source_of(plugin) for key, plugin in functions.items()},
     )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import satcurl.encodings
+from satcurl.errors import SatcurlError
 from satcurl.plugins.observing import version_of
 
 PACKAGE = Path(__file__).parents[2]
@@ -41,8 +42,10 @@ def own_code(parts: tuple[str, ...]) -> str:
     """A hash of these parts of satcurl, the same in a checkout and in an installed copy."""
     hashes = {}
     for part in parts:
-        path = PACKAGE / part
-        for root in map(Path, satcurl.encodings.__path__) if part == "encodings" else [path]:
+        roots = satcurl.encodings.__path__ if part == "encodings" else [PACKAGE / part]
+        if not any(map(os.path.exists, roots)):
+            raise SatcurlError(f"satcurl cannot identify its own code: {PACKAGE / part} is missing")
+        for root in map(Path, roots):
             for file in (root, *root.rglob("[!.]*")):
                 if file.suffix in (".py", ".mzn") and file.is_file():
                     hashes[f"{part}/{file.relative_to(root)}"] = file_hash(file)

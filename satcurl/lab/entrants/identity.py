@@ -1,31 +1,23 @@
-"""The identity of entrants: which of a folder's entrants a study goes on with, and which are new.
+"""The identity of an entrant: a hash that is fixed before its first run, and that runs must fit."""
 
-A run may read files that nothing foretold, so an identity cannot be a hash of all its inputs. It
-starts as a hash of those known beforehand, and the roster adds what the runs are seen to read. A
-later study goes on with an entrant only while all of that is unchanged.
-"""
-
-import json
 import os
-from collections.abc import Callable, Mapping
-from itertools import count
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path, PurePath
-from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from satcurl.backends import BACKENDS
 from satcurl.errors import UsageError
 from satcurl.lab.entrants import hashes, independence
-from satcurl.lab.entrants.commands import absolute
+from satcurl.lab.entrants.commands import absolute, is_code
 from satcurl.lab.entrants.entrant import Entrant
+from satcurl.lab.entrants.file_use import FileUse
+from satcurl.lab.entrants.functions import Walk
 from satcurl.lab.entrants.hashes import digest, file_hash
 from satcurl.lab.entrants.host import versions
-from satcurl.lab.entrants.inputs import Inputs, Opened
-from satcurl.lab.results.log import write_file
-from satcurl.lab.results.roster_file import ROSTER, Hashes, StoredRoster, Version, read_roster
-
-HOME = "{dir}/"  # before a path from the folder of the entrant's first file
+from satcurl.lab.entrants.inputs import NamedFiles
+from satcurl.lab.results.roster import Hashes, RosterEntry, read_roster, write_roster
 
 
 def own_code(entrant: Entrant, uses_satcurl: bool) -> str:
@@ -38,141 +30,117 @@ def own_code(entrant: Entrant, uses_satcurl: bool) -> str:
     return hashes.own_code(hashes.EXPORTING) if uses_satcurl else ""
 
 
-class Enrolled:
-    """An entrant with its identity, and with all that is known to be its input."""
+class Identity:
+    """`trials` and `formulas` are what the entrant's trials showed, if it has a user's code."""
 
-    def __init__(self, entrant: Entrant, limits: Mapping[str, float]) -> None:
-        self.entrant, self.inputs = entrant, Inputs(entrant)
-        self.own_code = own_code(entrant, independence.on_satcurl(entrant, self.inputs))
-        # A plug-in file's place does not matter.
+    def __init__(
+        self,
+        entrant: Entrant,
+        folder: Path,
+        limits: Mapping[str, float],
+        trials: Sequence[FileUse] = (FileUse(),),
+        formulas: str | None = None,
+    ) -> None:
+        self.start, self.named = entrant.start(), NamedFiles(entrant, folder)
+        self._fix_files(trials[0], trials[-1])
+        relative = (name for name in self.watched if not PurePath(name).is_absolute())
+        needs_cwd = not self.paths(relative).isdisjoint(self.files)
+        self.entrant = replace(entrant, cwd=str(self.start)) if needs_cwd else entrant
+        self.own_code = own_code(entrant, independence.on_satcurl(entrant, self.named.scripts))
+
+        try:
+            walks = {option: Walk(function) for option, function in entrant.functions.items()}
+        except RecursionError:
+            raise UsageError("a function names a value that is nested too deeply") from None
+        values: Hashes = {}
+        for option, walk in walks.items():
+            values |= walk.values | {f"{entrant.options[option]}()": walk.hash}
+        # Files count by their names and not by their places, so that a project may move.
         options = entrant.described()
-        options.update({key: PurePath(options[key]).name for key in entrant.plugin_files})
-        recipe = digest([entrant.kind, options, self.own_code, limits])
-        self.version = Version(recipe, entrant.name, self.inputs.values)
-        self.identity, self._uses = "", list[str]()
+        options |= {option: PurePath(options[option]).name for option in entrant.plugin_files}
+        recipe = digest([entrant.kind, options, limits, self.own_code])
+        self.entry = RosterEntry(recipe, entrant.name, values, _by_name(self.files), formulas)
+        source_hash = digest([self.own_code, values, self.entry.files, formulas])
+        self.key = digest([recipe, source_hash])
+        uses = independence.parts(entrant, self.named, self.files, walks)
+        self.record_fields = {"kind": entrant.kind, "source_hash": source_hash, "uses": uses}
 
-    def files(self) -> Hashes:
-        """Its known files, by the paths under which a run opens them."""
-        return {self._path(name): hashed for name, hashed in self.version.files.items()}
+    def _fix_files(self, first: FileUse, last: FileUse) -> None:
+        """A file that only the first trial wrote is a cache, which later trials read as input."""
+        written = self.paths(last.written)
+        self._outputs = written - (self.paths(first.hashes) - self.paths(first.written))
+        for path in self.paths(first.edited | last.edited) - self._outputs:
+            raise self.edited(path)
+        self.watched = sorted({*self.named.watched, *last.read})
+        paths = self.paths(self.watched)
+        always_inputs = self.named.listed | set(filter(is_code, paths))
+        inputs = sorted((paths - self._outputs) | always_inputs)
+        self.files = {path: hashed for path in inputs if (hashed := file_hash(path))}
+        self.read_in_trial = self.paths(last.read).intersection(self.files)
+        # A run may reach a file through another link.
+        self._expected = dict.fromkeys(map(os.path.realpath, self._outputs), "output")
+        self._expected |= {os.path.realpath(path): each for path, each in self.files.items()}
 
-    def sources(self) -> list[Path]:
-        """What a results folder keeps: scripts, listed files, and plug-in files with modules."""
-        read = [name for name, hashed in self.files().items() if hashed and name.endswith(".py")]
-        modules = {name for name in read if self.entrant.plugin_files} - self.inputs.beside
-        return sorted({*self.inputs.kept, *(absolute(self.entrant.start() / n) for n in modules)})
+    def paths(self, names: Iterable[str]) -> set[Path]:
+        return {absolute(self.start / name) for name in names}
 
-    def cwd(self) -> str | None:
-        """Where its runs must start, if that matters."""
-        relative = not all(PurePath(name).is_absolute() for name in self.files())
-        return str(self.entrant.start()) if relative else self.entrant.cwd
-
-    def program_files(self) -> list[str]:
-        """Those of its known files that no observer would see an outside program read."""
-        return [name for name in self.files() if name in self.inputs.of_program]
-
-    def head(self) -> dict[str, Any]:
-        """The keys of a record that describe the entrant's code."""
-        return {
-            "entrant": self.identity,
-            "entrant_name": self.version.name,
-            "kind": self.entrant.kind,
-            "source_hash": self.version.source_hash,
-            "uses": self._uses,
-        }
-
-    def changes(self, earlier: Version) -> list[str]:
-        """The names of the values and files that differ from those of an earlier version."""
-        values = self.inputs.values
-        changed = [n for n in values | earlier.values if values.get(n) != earlier.values.get(n)]
-        changed = [name for name in changed if not name.endswith("()")] or changed
-        needed = self._stored(self.inputs.needed, earlier)
-        return changed + [
-            name.removeprefix(HOME)
-            for name, hashed in (needed | earlier.files).items()
-            if name not in earlier.files or hashed != self._hash(self._path(name))
-        ]
-
-    def take(self, version: Version) -> None:
-        """Go on with this version, and add the files that are known before any run."""
-        self.version = version
-        self.learn(Opened(written=self.inputs.written))
-        version.files |= self._stored(self.inputs.needed | self.inputs.beside, version)
-        self._uses = independence.parts(self.entrant, self.inputs, self.sources())
-
-    def learn(self, opened: Opened) -> bool:
-        """Whether this is news. Raises UsageError if a run saw another version of a known file."""
-        version = self.version
-        before = version.written, version.files
-        version.written = sorted({*version.written, *map(self._name, opened.written)})
-        version.files = {n: h for n, h in version.files.items() if not self._writes(n, version)}
-        for path, hashed in opened.read.items():
-            if self._writes(name := self._name(path), version):
-                continue
-            if version.files.get(name, self._hash(path)) != hashed:
+    def fits(self, use: FileUse) -> bool:
+        """Raises UsageError if the run had other inputs. False if one was edited and restored."""
+        for name, hashed in use.hashes.items():
+            path = absolute(self.start / name)
+            expected = self.files.get(path) or self._expected.get(os.path.realpath(path))
+            # On a worker, the run may have missed a file that is here.
+            if expected is None and (hashed or file_hash(path)):
                 raise UsageError(
-                    f"{path} was edited during the study, or differs on a worker. Run the same "
-                    "command again. If that does not help, list the entrant's inputs as `files`"
+                    f"a run of {self.entrant} used {path}, which its trial on a small board did "
+                    "not. List it in `files` or with --file; if it is new, run the command again"
                 )
-            version.files[name] = hashed
-        if news := before != (version.written, version.files):
-            self._uses = independence.parts(self.entrant, self.inputs, self.sources())
-        return news
+            if expected not in (hashed, "output"):
+                raise self.edited(path)
+        return self.paths(use.edited).intersection(self.files) <= self._outputs
 
-    def _stored(self, paths: set[str], version: Version) -> Hashes:
-        names = {self._name(path): self._hash(path) for path in sorted(paths)}
-        return {name: hashed for name, hashed in names.items() if not self._writes(name, version)}
+    def content(self, path: Path) -> bytes:
+        """One of its files, exactly as it was hashed."""
+        content = path.read_bytes()
+        if file_hash(path) != self.files[path]:
+            raise self.edited(path)
+        return content
 
-    def _writes(self, name: str, version: Version) -> bool:
-        path = absolute(self.entrant.start() / self._path(name))
-        return self._name(str(path)) in version.written and path not in self.inputs.kept
-
-    def _hash(self, path: str) -> str | None:
-        return file_hash(self.entrant.start() / path)
-
-    def _name(self, path: str) -> str:
-        inside = PurePath(path).is_absolute()
-        return HOME + os.path.relpath(path, self.inputs.home) if inside else path
-
-    def _path(self, name: str) -> str:
-        inside = name.startswith(HOME)
-        return str(absolute(self.inputs.home / name.removeprefix(HOME))) if inside else name
+    @staticmethod
+    def edited(path: Path) -> UsageError:
+        return UsageError(
+            f"{path} was edited during the study, or differs on a worker. Run the same command "
+            "again. If a worker lacks the file, list it in `files` or with --file"
+        )
 
 
-class Roster:
-    """Only the holder of the folder's lock may use it."""
+def _by_name(files: Mapping[Path, str]) -> Hashes:
+    in_order = sorted(files, key=lambda path: (path.name, path))
+    namesakes = groupby(in_order, key=lambda path: path.name)
+    return {name: " ".join(files[path] for path in paths) for name, paths in namesakes}
 
-    def __init__(self, folder: Path, remark: Callable[[str], None]) -> None:
-        self._folder, self._remark = folder, remark
-        self.versions = read_roster(folder)
-        self._earlier = list(self.versions.values())
-        self._homes: dict[str, Path] = {}  # of the entrants that this bench has enrolled
 
-    def enrol(self, entrant: Entrant, limits: Mapping[str, float]) -> Enrolled:
-        enrolled = Enrolled(entrant, limits)
-        new, home = enrolled.version, enrolled.inputs.home
-        for identity, version in self.versions.items():
-            # Equal files in two folders may yet read different data.
-            free = self._homes.get(identity, home) == home
-            if version.recipe == new.recipe and free and not enrolled.changes(version):
-                enrolled.take(version)
-                break
-        else:
-            for last in [each for each in self._earlier if each.recipe == new.recipe][-1:]:
-                label, changes = entrant.name or entrant.options["encoding"], enrolled.changes(last)
-                changed = ", ".join(changes) or "its folder"
-                self._remark(f"{label} is a new entrant; changed since the last bench: {changed}")
-                new.changed = [n for n in changes if n in new.values and not n.endswith("()")]
-                new.written = last.written if entrant.kind == "command" else []
-            enrolled.take(new)
-            known = [enrolled.own_code, new.values, sorted(set(filter(None, new.files.values())))]
-            for attempt in count():  # versions may differ only in what their runs read
-                new.source_hash = digest([known, attempt])
-                if (identity := digest([new.recipe, new.source_hash])) not in self.versions:
-                    break
-            self.versions[identity] = new
-        self._homes[identity], enrolled.identity = home, identity
-        return enrolled
+def enrol(folder: Path, identities: Sequence[Identity], remark: Callable[[str], None]) -> None:
+    """Add them to the folder's roster, and say why each that was there before is now new."""
+    roster = read_roster(folder)
+    latest = {entry.recipe: entry for entry in roster.values()}
+    places: dict[str, dict[tuple[Path, ...], int]] = {}
+    for identity in identities:
+        # Equal files in two folders stay apart, as they may differ in what no trial shows.
+        twins, new = places.setdefault(identity.key, {}), identity.entry
+        if number := twins.setdefault(tuple(identity.files), len(twins)):
+            identity.key = digest([identity.key, number])
+        elif identity.key not in roster and (old := latest.get(new.recipe)):
+            values = _differing(old.values, new.values)
+            new.changed = [name for name in values if not name.endswith("()")]
+            changes = (new.changed or values) + _differing(old.files, new.files)
+            causes = ", ".join(changes) or "the formulas of its trial"
+            remark(f"{identity.entrant} is a new entrant; changed since the last bench: {causes}")
+        roster.setdefault(identity.key, new)
+    for identity in reversed(identities):  # one that is given twice keeps its first name
+        roster[identity.key].name = identity.entrant.name
+    write_roster(folder, roster)
 
-    def save(self) -> None:
-        stored = msgspec.to_builtins(StoredRoster(entrants=self.versions))
-        write_file(self._folder / ROSTER, json.dumps(stored, indent=1))
+
+def _differing(old: Hashes, new: Hashes) -> list[str]:
+    return [name for name in new | old if old.get(name) != new.get(name)]

@@ -1,15 +1,15 @@
 """The parts on which an entrant's lower bounds rest. Entrants that share none check each other."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
 import satcurl.encodings
 from satcurl.lab.entrants.commands import sources_beside, text_of
 from satcurl.lab.entrants.entrant import Entrant
-from satcurl.lab.entrants.hashes import file_hash
-from satcurl.lab.entrants.inputs import Inputs
+from satcurl.lab.entrants.functions import Walk
+from satcurl.lab.entrants.inputs import NamedFiles
 from satcurl.lab.results.record import ANY_OF_SATCURL
 from satcurl.plugins import builtin_names
 
@@ -25,18 +25,25 @@ _USE_OF_SATCURL = re.compile(
 )
 
 
-def parts(entrant: Entrant, inputs: Inputs, sources: list[Path]) -> list[str]:
-    files = [file for file in {*sources, *_with_neighbours(inputs.scripts)} if text_of(file)]
-    found = {f"file {part}" for file in files for part in (file.name, file_hash(file))}
+def parts(
+    entrant: Entrant, named: NamedFiles, inputs: Mapping[Path, str], walks: Mapping[str, Walk]
+) -> list[str]:
+    modules = {file for file in inputs if entrant.plugin_files and file.suffix == ".py"}
+    sources = named.to_store | (modules - named.beside)
+    files = inputs.keys() & {*sources, *with_neighbours(named.scripts)}
     if entrant.kind == "command":
         # Two uses of one installed program share it, but an interpreter does not count.
-        found = found or {f"file {part}" for pair in inputs.values.items() for part in pair}
-        return sorted(found | ({ANY_OF_SATCURL} if on_satcurl(entrant, inputs) else set()))
+        files = files or inputs.keys() & named.installed
+    found = {
+        f"file {part}" for file in filter(text_of, files) for part in (file.name, inputs[file])
+    }
+    if entrant.kind == "command":
+        return sorted(found | ({ANY_OF_SATCURL} if on_satcurl(entrant, named.scripts) else set()))
     options = entrant.options
-    texts = [*map(text_of, sources), *(name for w in inputs.walks.values() for name in w.libraries)]
+    texts = [*map(text_of, sources), *(name for walk in walks.values() for name in walk.libraries)]
     if entrant.kind == "solver" and "encoding" not in entrant.plugin_files | entrant.functions:
         texts.append(f"satcurl.encodings.{options['encoding']}")
-    for option, walk in inputs.walks.items():
+    for option, walk in walks.items():
         found |= {f"function {options[option]}", f"function {walk.hash}"}
     # The built-in levels build on each other, and a user's rule may build on any of them.
     methods = {
@@ -47,13 +54,13 @@ def parts(entrant: Entrant, inputs: Inputs, sources: list[Path]) -> list[str]:
     return sorted(found.union(filter(methods.get, methods), *map(_encodings_in, texts)))
 
 
-def on_satcurl(entrant: Entrant, inputs: Inputs) -> bool:
+def on_satcurl(entrant: Entrant, scripts: Iterable[Path]) -> bool:
     """Whether a command imports satcurl, or calls it as a program."""
-    texts = [" ".join(entrant.words), *map(text_of, _with_neighbours(inputs.scripts))]
+    texts = [" ".join(entrant.words), *map(text_of, with_neighbours(scripts))]
     return any(map(_USE_OF_SATCURL.search, texts))
 
 
-def _with_neighbours(scripts: Iterable[Path]) -> list[Path]:
+def with_neighbours(scripts: Iterable[Path]) -> list[Path]:
     """The scripts, and the sources beside them that they mention, at any depth."""
     found = list(scripts)
     for file in found:

@@ -1,7 +1,11 @@
 """Reading a results folder: its records, with their labels and judgements, and its boards."""
 
+import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,12 +16,12 @@ from satcurl.lab.results.audit import audit
 from satcurl.lab.results.labels import labels
 from satcurl.lab.results.log import read_records
 from satcurl.lab.results.record import Record
-from satcurl.lab.results.roster_file import read_roster
+from satcurl.lab.results.roster import read_roster
 from satcurl.lab.results.verdicts import Assessment, judge_all
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reading import read
 
-RUNS = "runs.jsonl"
+RUNS, STUDIES = "runs.jsonl", "studies"
 
 
 class Results:
@@ -38,6 +42,16 @@ class Results:
         # Sorted, so that a board keeps the highest of its certified bounds.
         certified = dict(sorted(each for f in self.folders for each in read_certified(f).items()))
         self._judgements, self.alarms = judge_all(self.records, self.labels, certified, findings)
+
+    @cached_property
+    def left_out(self) -> dict[str, int]:
+        """The number of boards that got no run at an offset, by the reason."""
+        reasons: dict[str, str] = {}
+        for file in (file for folder in self.folders for file in study_files(folder)):
+            with suppress(ValueError, KeyError, TypeError):  # older formats do not say
+                reasons |= json.loads(file.read_bytes())["left_out"]
+        ran = {run.instance for run in self.records if run.horizon_offset is not None}
+        return Counter(reason for instance, reason in reasons.items() if instance not in ran)
 
     def judgement(self, record: Record) -> Assessment:
         return self._judgements[record.key]
@@ -64,6 +78,11 @@ def read_results(*folders: str | os.PathLike[str]) -> Results:
         for key, run in read_records(path).items():
             runs[key] = replace(run, position=earlier.get(run.entrant, first + run.position))
     return Results(list(map(Path, folders)), runs.values())
+
+
+def study_files(folder: Path) -> list[Path]:
+    numbered = (file for file in (folder / STUDIES).glob("*.json") if file.stem.isdecimal())
+    return sorted(numbered, key=lambda file: int(file.stem))
 
 
 def board_path(folder: Path, board_hash: str) -> Path:

@@ -46,7 +46,7 @@ def _is_torn(line: bytes) -> bool:
     return False
 
 
-def disk_failure(path: Path, error: OSError) -> Stopped:
+def disk_failure(path: Path | str, error: OSError) -> Stopped:
     return Stopped(
         "disk",
         f"cannot write to {path}: {error.strerror}. The results so far are safe; "

@@ -10,20 +10,28 @@ import pytest
 
 import satcurl
 from satcurl.encodings import hits
+from satcurl.lab.bench import trial
 from satcurl.lab.bench.study_file import read_study
 from satcurl.lab.entrants.host import processor
 from satcurl.lab.families import known_optimum
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.suites import SUITES, suite
+from satcurl.lab.results.folder import read_results
 from satcurl.puzzle.writing import contest_text
 from satcurl.solving.model import BRANCHINGS
-from support import DEEP, EXAMPLE, FOUR, KNOTTY, ROOT, board, records
+from support import DEEP, EXAMPLE, FOUR, KNOTTY, board, records, with_enough_time
 
-MINE = (ROOT / "examples" / "my_encoding.py").read_text()
+
+@pytest.fixture(autouse=True)
+def one_job(monkeypatch):
+    """Each further job would start a launcher, which costs more than these runs."""
+    monkeypatch.setattr("satcurl.lab.bench.bench.usable_cores", lambda: 1)
 
 
 def misbehaving(statement):
-    return f"import os, time\ndef encode(f, reach):\n    {statement}"
+    """Only on boards that are wider than a trial's."""
+    top = "import os, time\nfrom satcurl.encodings import hits\ndef encode(f, reach):\n"
+    return f"{top}    if reach.board.width > 5: {statement}\n    return hits.encode(f, reach)"
 
 
 def test_the_product_of_repeated_options(cli):
@@ -55,46 +63,59 @@ def test_a_record(cli):
     assert (run["format"], run["oracle"], len(run["source_hash"])) == (2, "agrees", 16)
 
 
-def test_each_failure_is_its_own_outcome_and_none_stops_the_study(cli, write, pigeons):
+def outcomes_of(**options):
+    """By the encoding's file, or by the command."""
+    runs = satcurl.bench(EXAMPLE, "r", **options).records
+    return {run.entrant_name or run.config.encoding: run for run in runs}
+
+
+def test_each_failure_is_its_own_outcome_and_none_stops_the_study(cli, write):
     sources = {
-        "hangs.py": misbehaving("time.sleep(600)"),
-        "stalls.py": "import os, time\ntime.sleep(600)",
-        "grows.py": misbehaving("held = b'x' * (400 << 20); time.sleep(600)"),
+        "grows.py": misbehaving("held = b'x' * (150 << 20); time.sleep(600)"),
         "aborts.py": misbehaving("os.abort()"),
         "exits.py": misbehaving("os._exit(0)"),
         "raises.py": misbehaving("1 / 0"),
-        "loses.py": MINE.replace("    return turns", "    f.clause([])\n    return turns"),
-        "chatty.py": MINE.replace(
-            "    return turns", "    print('{', flush=True)\n    return turns"
-        ),
+        "loses.py": misbehaving("f.clause([])"),
+        "chatty.py": misbehaving("print('{', flush=True)"),
     }
-    names = [pigeons, *(write(name, source) for name, source in sources.items())]
-    limits = "--time-limit", 1, "--memory-limit", 300
-    ran = cli("bench", EXAMPLE, "-o", "r", *limits, *(f"--encoding={name}" for name in names))
+    encodings = (f"--encoding={write(name, source)}" for name, source in sources.items())
+    ran = cli("bench", EXAMPLE, "-o", "r", "--memory-limit", 100, *encodings)
     assert {run["config"]["encoding"]: run["outcome"] for run in records()} == {
-        "pigeons.py": "timeout", "hangs.py": "timeout", "stalls.py": "timeout",
-        "grows.py": "memory", "aborts.py": "crash",
-        "exits.py": "crash", "raises.py": "crash", "loses.py": "wrong", "chatty.py": "solved",
+        "grows.py": "memory", "aborts.py": "crash", "exits.py": "crash", "raises.py": "crash",
+        "loses.py": "wrong", "chatty.py": "solved",
     }  # fmt: skip
     assert ran.code == 1
-    assert "loses.py is wrong" in ran.err and "line 3: ZeroDivisionError" in ran.err
+    assert "loses.py is wrong" in ran.err and "line 4: ZeroDivisionError" in ran.err
+
+
+def test_a_run_is_stopped_wherever_it_hangs(write, pigeons, monkeypatch):
+    monkeypatch.setattr(trial, "LEAST_SECONDS", 0)
+    hangs, stalls = misbehaving("time.sleep(600)"), "import time\ntime.sleep(600)"
+    files = [pigeons, write("hangs.py", hangs), write("stalls.py", stalls)]
+    runs = outcomes_of(encoding=files, time_limit=0.1)
+    assert [run.outcome for run in runs.values()] == ["timeout"] * 3
 
 
 def test_outside_commands():
     outcomes = {
         "echo 6": "solved", "echo 5": "wrong", "echo 7": "wrong", "echo -1": "wrong",
         "echo 11": "wrong", "echo six": "crash", "sh -c 'echo 6; echo why >&2; exit 1'": "crash",
-        "yes 6": "timeout", "echo 6 RLLULU": "solved", "echo 6 UUUUUU": "wrong",
-        "echo 6 RRLLUULU": "wrong",
+        "echo 6 RLLULU": "solved", "echo 6 UUUUUU": "wrong", "echo 6 RRLLUULU": "wrong",
     }  # fmt: skip
-    entrants = [{"command": command} for command in outcomes]
-    summary = satcurl.bench(EXAMPLE, "r", entrants=entrants, time_limit=0.5)
-    runs = {run.entrant_name: run for run in summary.records}
-    assert {name: run.outcome for name, run in runs.items()} == outcomes and not summary.ok
-    kept = {name: Path("r", run.output).read_text() for name, run in runs.items()}
-    assert kept["sh -c 'echo 6; echo why >&2; exit 1'"].split()[3::4] == ["6", "why"]
-    assert kept["yes 6"].startswith("==> stdout, cut <==\n6\n") and len(kept["yes 6"]) < 20_000
-    assert runs["echo 6"].peak_mib < 10 and runs["yes 6"].cpu_seconds > 0
+    runs = outcomes_of(entrants=[{"command": command} for command in outcomes])
+    assert {name: run.outcome for name, run in runs.items()} == outcomes
+    printed = Path("r", runs["sh -c 'echo 6; echo why >&2; exit 1'"].output).read_text()
+    assert printed.split()[3::4] == ["6", "why"] and runs["echo 6"].peak_mib < 10
+
+
+def test_a_command_s_output_is_cut():
+    run = with_enough_time(
+        lambda seconds: outcomes_of(entrants={"command": "yes 6"}, time_limit=seconds)["yes 6"],
+        lambda run: run.output and run.cpu_seconds > 0,
+    )
+    printed = Path("r", run.output).read_text()
+    assert printed.startswith("==> stdout, cut <==\n6\n") and len(printed) < 20_000
+    assert run.outcome == "timeout"
 
 
 def test_satcurl_itself_can_be_timed_as_a_command():
@@ -124,26 +145,24 @@ def test_labels_say_which_entrants_lack_a_technique(cli, write):
 
 
 def test_what_a_run_started_is_killed_with_it(write):
-    script = write(
-        "peer.py",
-        "import subprocess, sys, time\n"
-        "child = subprocess.Popen(['sleep', '600'], start_new_session=True)\n"
-        "print(child.pid, file=open('pids', 'a'), flush=True)\n"
-        "time.sleep(float(sys.argv[1])); print(6)",
-    )
-    entrants = [{"command": f"{{python}} {script} {seconds}"} for seconds in (0, 600)]
-    summary = satcurl.bench(EXAMPLE, "r", entrants=entrants, time_limit=2)
-    assert [run.outcome for run in summary.records] == ["solved", "timeout"]
-    assert [psutil.pid_exists(int(pid)) for pid in Path("pids").read_text().split()] == [False] * 2
+    script = write("peer.sh", "setsid sleep 600 & echo $! >> pids$1; sleep $1; echo 6")
+
+    def outcome(seconds, **limit):
+        [run] = outcomes_of(entrants={"command": f"sh {script} {seconds}"}, **limit).values()
+        return run.outcome
+
+    started = Path("pids600").exists
+    assert outcome(0) == "solved"
+    assert with_enough_time(lambda s: outcome(600, time_limit=s), lambda _: started()) == "timeout"
+    pids = [int(pid) for file in Path().glob("pids*") for pid in file.read_text().split()]
+    assert pids and not any(map(psutil.pid_exists, pids))
 
 
 def test_cpu_time_covers_the_span_of_the_time(write):
-    burn = "began = time.process_time()\nwhile time.process_time() < began + 0.3: pass\n"
-    source = f"import time\n{burn}" + MINE.replace(
-        "    return turns", "    time.sleep(0.3); return turns"
-    )
-    [run] = satcurl.bench(EXAMPLE, "r", encoding=write("e.py", source)).records
-    assert run.cpu_seconds < 0.3 <= run.time
+    burn = "began = time.process_time()\nwhile time.process_time() < began + 0.1: pass\n"
+    source = f"import time\n{burn}" + misbehaving("time.sleep(0.1)")
+    [run] = satcurl.bench([FOUR], "r", encoding=write("e.py", source)).records
+    assert run.cpu_seconds < 0.1 <= run.time
 
 
 def test_the_processor_is_named_by_its_model(write, monkeypatch):
@@ -197,6 +216,10 @@ def test_horizons_relative_to_the_optimum(cli, write):
     ran = cli("bench", file, "-o", "r", "--max-throws", "none", "--prune", "none", *offsets)
     assert ran.code == 0 and "left out 1 of 3 boards: they cannot be won" in ran.err
     assert "b, at optimum-1" in ran.out
+    assert read_results("r").left_out == {"they cannot be won": 1}
+    assert {(run["config"]["split"], run["config"]["idle"]) for run in records()} == {
+        (False, False)
+    }
     calls = {(call["horizon"], call["answer"]) for run in records() for call in run["calls"]}
     assert calls == {(18, "no plan"), (19, "plan"), (3, "no plan"), (4, "plan")}
     assert [run["outcome"] for run in records()] == ["solved"] * 4
@@ -215,7 +238,11 @@ def test_functions_and_their_parameters_from_python():
     assert {row.entrant for row in summary.rows} == labels
     plain, unpadded, more = (run.variables for run in summary.records)
     assert plain == unpadded == more - 10
-    assert remarks == ["hits runs without the parameter spare", "3 of 3 runs to do"]
+    assert remarks == [
+        "hits runs without the parameter spare",
+        "stored in r/code: padded()",
+        "3 of 3 runs to do",
+    ]
     assert (
         "<td>padded(spare=5) (no idle steps)</td>" in summary._repr_html_()
         and os.fspath(summary) == "r"
@@ -278,6 +305,14 @@ def test_an_option_acts_or_is_refused(options, message):
     with pytest.raises(satcurl.UsageError, match=message):
         satcurl.bench(EXAMPLE, "r", **options)
     assert not Path("r").exists()
+
+
+def test_several_values_may_come_in_any_iterable():
+    options = {"entrants": {"command": "false"}, "seeds": (seed for seed in (1, 2))}
+    assert len(satcurl.bench(EXAMPLE, "r", **options).records) == 2
+    for retry in ({"crash"}, iter(["crash"]), {"crash": 1}.keys()):
+        satcurl.bench(EXAMPLE, "r", entrants={"command": "false"}, seeds={1}, retry=retry)
+    assert len(records()) == 5
 
 
 def test_a_suite_in_a_study(write):

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 import satcurl
+from satcurl.lab.bench import worker_files
 from satcurl.puzzle.writing import contest_text
 from satcurl.reach import LEVELS
 from support import EXAMPLE, FOUR, GATED, is_running, records, row_boards, start, wait_until
@@ -44,7 +45,18 @@ def cluster(monkeypatch):
 def bench(cluster, write):
     """Started on a cluster that has no workers yet."""
     boards, encoding = write("b.txt", contest_text(row_boards(12))), write("gated.py", GATED)
-    arguments = "bench", boards, "-o", "r", "--encoding", encoding, "--scheduler", cluster[0]
+    arguments = (
+        "bench",
+        boards,
+        "-o",
+        "r",
+        "-j",
+        1,
+        "--encoding",
+        encoding,
+        "--scheduler",
+        cluster[0],
+    )
     with start(*arguments) as process:
         try:
             yield process
@@ -69,30 +81,47 @@ def test_a_study_waits_for_workers_and_outlives_one(cluster, bench, cli):
     assert "0 of 12 runs" in cli("bench", "b.txt", "-o", "r", "--encoding", "gated.py").err
 
 
-def test_plugins_reach_a_worker_that_has_none_of_their_files(cluster, write):
-    Path("src").mkdir()
-    write(
-        "src/late.py", "import pathlib\nN = pathlib.Path(__file__).with_name('n.txt').read_text()"
-    )
-    write("src/n.txt", 3)
-    write("here.txt", 2)
-    text = "def encode(f, reach):\n    import late\n    print(late.N, open('here.txt').read())\n"
-    write(
-        "src/mine.py", f"from satcurl.encodings import hits\n{text}    return hits.encode(f, reach)"
-    )
+def test_plugins_reach_a_worker_and_what_stays_behind_stops_the_study(cluster, write, monkeypatch):
+    def encoding(name, line):
+        top = "import os, pathlib\nfrom satcurl.encodings import hits\ndef encode(f, reach):\n"
+        return write(f"src/{name}", f"{top}    {line}\n    return hits.encode(f, reach)")
 
     def prune(board, limits):
         return LEVELS["both"](board, limits)
 
-    def hide_the_files_and_start_a_worker(text):
-        if "waiting for workers" in text:
+    def bench(file, **options):
+        def hide_the_files(identity):
+            packed = pack(identity)
             Path("src").rename("hidden")
-            Path("here.txt").unlink()
-            cluster[2]("w1")
+            return packed
 
-    options = {"scheduler": cluster[0], "remark": hide_the_files_and_start_a_worker}
-    [run] = satcurl.bench([FOUR], "r", encoding="src/mine.py", prune=prune, **options).records
+        monkeypatch.setattr(worker_files, "pack", hide_the_files)
+        try:
+            return satcurl.bench([FOUR], "r", encoding=file, scheduler=cluster[0], **options)
+        finally:
+            Path("hidden").rename("src")
+
+    pack = worker_files.pack
+    cluster[2]("w1")
+    monkeypatch.setenv("SPARE", "1")
+    Path("src").mkdir()
+    beside = "pathlib.Path(__file__).with_name"
+    write("src/late.py", f"import pathlib\nN = {beside}('n.txt').read_text()")
+    write("src/n.txt", 3), write("src/here.txt", 2), write("src/large", " " * (5 << 20))
+    mine = encoding("mine.py", "import late; print(late.N, open('src/here.txt').read())")
+    [run] = bench(mine, prune=prune).records
     assert run.throws == 4 and "3 2" in Path("r", run.output).read_text()
+
+    fixed, large = repr(str(Path("src/n.txt").resolve())), f"{beside}('large')"
+    for line, message in {
+        f"os.path.exists({fixed}) and open({fixed})": r"trial of src/e.py did not read .*n\.txt",
+        f"{large}.exists() and {large}.read_text()": r"did not read .*src/large\. List",
+        "f.variables('', os.environ.get('SPARE', ''))": "gave other formulas",
+    }.items():
+        with pytest.raises(satcurl.UsageError, match=message):
+            bench(encoding("e.py", line))
+    assert len(records()) == 1
+    assert bench(encoding("e.py", f"{large}.read_text()"), files="src/large").rows[0].solved
 
 
 def test_a_lost_scheduler_is_no_result(cluster, bench):
@@ -121,7 +150,7 @@ def test_an_address_that_is_none(cli):
 
 def test_a_local_study_opens_no_port(write):
     boards, encoding = write("b.txt", contest_text(row_boards(12))), write("gated.py", GATED)
-    with start("bench", boards, "-o", "r", "--encoding", encoding) as process:
+    with start("bench", boards, "-o", "r", "--encoding", encoding, "-j", 1) as process:
         wait_until(lambda: list(Path().glob("waiting-*")))
         everyone = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
         sockets = [socket for each in everyone for socket in each.net_connections()]

@@ -1,5 +1,6 @@
 """The same command goes on after any interruption: nothing is lost, and nothing runs twice."""
 
+import contextlib
 import json
 import resource
 import shutil
@@ -12,9 +13,12 @@ import psutil
 import pytest
 
 import satcurl
+from satcurl.encodings import hits
+from satcurl.errors import Stopped
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.results.folder import read_results
 from satcurl.puzzle.writing import contest_text
+from satcurl.runtime.machine import usable_cores
 from support import DATA, EXAMPLE, GATED, is_running, records, row_boards, start, wait_until
 
 RUNS = Path("r/runs.jsonl")
@@ -23,13 +27,13 @@ RUNS = Path("r/runs.jsonl")
 @pytest.fixture
 def bench(write):
     boards = write("b.txt", contest_text(row_boards(12)))
-    return "bench", boards, "-o", "r", "--encoding", write("gated.py", GATED), "--jobs", 2
+    return "bench", boards, "-o", "r", "--encoding", write("gated.py", GATED), "--jobs", 1
 
 
 def assert_resumes(cli, bench):
     Path("open").touch()
-    kept = RUNS.read_bytes().rpartition(b"\n")[0]
-    missing = 12 - kept.count(b"\n") - 1
+    kept = b"".join(RUNS.read_bytes().rpartition(b"\n")[:2])
+    missing = 12 - kept.count(b"\n")
     ran = cli(*bench)
     assert ran.code == 0 and 0 < missing < 12 and f"{missing} of 12 runs to do" in ran.err
     assert RUNS.read_bytes().startswith(kept)
@@ -39,8 +43,8 @@ def assert_resumes(cli, bench):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_after_a_signal(how, bench, cli):
-    with start(*bench) as process:
-        wait_until(lambda: len(list(Path().glob("waiting-*"))) == 2 and RUNS.stat().st_size)
+    with start(*bench, "--jobs", 2) as process:
+        wait_until(lambda: len(list(Path().glob("waiting-*"))) == min(2, usable_cores()))
         children = psutil.Process(process.pid).children(recursive=True)
         second = cli(*bench)
         process.send_signal(how)
@@ -71,6 +75,23 @@ def test_after_a_full_disk(bench, cli):
         assert "make room and run the same command again" in process.communicate(timeout=60)[1]
     assert process.returncode == 3
     assert_resumes(cli, bench)
+
+
+def test_a_full_tmpdir_is_no_crash_of_the_entrant(write, monkeypatch):
+    def encode(f, reach):
+        if reach.board.width > 5 and not Path("mended").exists():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+        with contextlib.suppress(OSError):
+            Path("optional").read_text()
+        return hits.encode(f, reach)
+
+    command = "sh -c 'test -e mended && echo 6 || /bin/echo 6 > /dev/full'"
+    for options in ({"encoding": encode}, {"entrants": {"command": command}}):
+        with pytest.raises(Stopped, match="make room and run the same command again"):
+            satcurl.bench(EXAMPLE, "r", jobs=1, **options)
+    assert not records()
+    Path("mended").touch()
+    assert satcurl.bench(EXAMPLE, "r", jobs=1, encoding=encode).rows[0].solved == 1
 
 
 @pytest.mark.parametrize(
@@ -136,18 +157,18 @@ def test_boards_are_generated_once(write, monkeypatch):
 
 
 def test_only_new_work_runs_and_unlike_results_stay_apart(bench, cli, write):
-    Path("open").touch()
+    write("b.txt", contest_text(row_boards(2)))
     cli(*bench)
-    assert "12 of 24 runs" in cli(*bench, "--encoding", "hits").err
-    assert "12 of 12 runs" in cli(*bench, "--time-limit", 30).err
+    assert "2 of 4 runs" in cli(*bench, "--encoding", "hits").err
+    assert "2 of 2 runs" in cli(*bench, "--time-limit", 30).err
     write("gated.py", GATED + "# edited")
-    assert "12 of 12 runs" in cli(*bench).err
-    assert list(satcurl.load_results("r").groupby("label").size()) == [12] * 4
+    assert "2 of 2 runs" in cli(*bench).err
+    assert list(satcurl.load_results("r").groupby("label").size()) == [2] * 4
 
 
 def test_failed_runs_are_done_again_on_request(cli, write):
     peer = write("peer.py", "open('mended'); print(6)")
-    bench = "bench", EXAMPLE, "-o", "r", "--command", f"{{python}} {peer}"
+    bench = "bench", EXAMPLE, "-o", "r", "-j", 1, "--command", f"{{python}} {peer}"
     assert "crashed" in cli(*bench).err
     Path("mended").touch()
     assert "0 of 2 runs" in cli(*bench).err
@@ -168,7 +189,9 @@ def test_stored_results_of_format_1_open_whole(cli):
         ("guess", "wrong"): 4, ("hangs", None): 4, ("hits/num_workers=1", "checked"): 3,
     }  # fmt: skip
     assert "keeps no study" in cli("bench", "r", "-o", "new").err
-    ran = cli("bench", EXAMPLE, "-o", "r", "--param", "num_workers=1", "--horizon-offset", 0)
+    ran = cli(
+        "bench", EXAMPLE, "-o", "r", "-j", 1, "--param", "num_workers=1", "--horizon-offset", 0
+    )
     assert ran.code == 0 and ran.err.count("1 of 1 runs to do") == 2
     assert RUNS.read_bytes().startswith(before)
     assert satcurl.load_results("r")["label"].nunique() == len(old.labels) + 1

@@ -1,4 +1,4 @@
-"""An entrant is new when its inputs change, and a folder keeps only what the user named."""
+"""What an entrant names is part of its identity, and a folder stores only that."""
 
 import json
 import os
@@ -10,43 +10,26 @@ import pytest
 import satcurl
 from satcurl.lab.bench.study_file import study_of_options
 from satcurl.lab.entrants import hashes
-from satcurl.lab.entrants.identity import Roster
-from support import DATA, EXAMPLE, FOUR, ROOT, records
+from satcurl.lab.entrants.identity import Identity
+from satcurl.lab.results.folder import read_results
+from support import DATA, FOUR, ROOT, records
 
-ELSEWHERE = "import sys, pathlib\nHERE = pathlib.Path(__file__).parent\n"
-ELSEWHERE += "sys.path.insert(0, str(HERE.parent / 'lib'))\n"
 MINE = """
+import pathlib, sys
+HERE = pathlib.Path(__file__).parent
+sys.path.insert(0, str(HERE.parent / "lib"))
 import deep
 (HERE / "early.json").read_text()
 
 def encode(f, reach):
-    import late
+    from settings import N
     return deep.hits.encode(f, reach)
-"""
-# It reads data from beside it and from the working folder, and keeps a cache and a log.
-BUSY = """
-import os, pathlib, sqlite3, time
-from satcurl.encodings import hits
-
-def encode(f, reach):
-    pause = float(pathlib.Path(__file__).with_name("pause.txt").read_text())
-    open("here.txt").close()
-    if not os.path.exists("cache"):
-        pathlib.Path("cache").write_text(str(time.time()))
-    print(open("cache").read(), file=open("calls.log", "a"))
-    with sqlite3.connect("calls.db") as calls:
-        calls.execute(f"create table t{time.time_ns()} (a)")
-    time.sleep(pause)
-    return hits.encode(f, reach)
 """
 FILES = {
     "lib/deep.py": "from satcurl.encodings import hits\n",
-    "src/mine.py": ELSEWHERE + MINE,
-    "src/late.py": "",
+    "src/mine.py": MINE,
+    "src/settings.py": "N, TOKEN = 1, 'private'",
     "src/early.json": "private",
-    "src/busy.py": BUSY,
-    "src/pause.txt": "0",
-    "here.txt": "",
     "src/b.txt": str(FOUR),
     "peer/peer.py": "import number\nprint(number.FOUR)\n",
     "peer/number.py": "FOUR = 4\n",
@@ -60,7 +43,7 @@ FILES = {
 STUDY = """
 boards = {file = "b.txt"}
 entrants = [
-    {encoding = "mine.py", files = "early.json"},
+    {encoding = "mine.py", files = ["*.json", "../lib/**", "settings.py"]},
     {backend = "external", solver_command = "{python} {dir}/../peer/solver.py"},
     {command = "{python} {dir}/../peer/peer.py", files = "../peer/number.py"},
     {command = "cat {out}/a", build = "cp sh/answer.txt {out}/a", files = "../sh/answer.txt"},
@@ -76,23 +59,14 @@ def sources(in_empty_folder):
     Path("sh/wrapper.sh").chmod(0o755)
 
 
-def enrolled(**table):
-    """The entrant as a bench into the folder `r` would know it before any run."""
+def identity(**table):
+    """As far as it is known without a trial."""
     [entrant] = study_of_options([], {"entrants": table}).entrants
-    roster = Roster(Path("r"), lambda text: None)
-    found = roster.enrol(entrant, {})
-    roster.save()
-    return found
+    return Identity(entrant, Path("r").resolve(), {})
 
 
-def runs_to_do(**options):
-    remarks = []
-    satcurl.bench([FOUR], "r", **{"jobs": 1, **options}, remark=remarks.append)
-    return int(remarks[-1].split()[0])
-
-
-def kept():
-    return {file.name for file in Path("r/code").rglob("*") if file.is_file()}
+def stored(folder="r"):
+    return {file.name for file in Path(folder, "code").rglob("*") if file.is_file()}
 
 
 def edit(file):
@@ -103,109 +77,118 @@ def edit(file):
 @pytest.mark.parametrize(
     ("table", "file"),
     [
-        ({"encoding": "src/mine.py"}, "lib/deep.py"),
-        ({"encoding": "src/mine.py"}, "src/early.json"),
+        ({"encoding": "src/mine.py"}, "src/mine.py"),
         ({"encoding": "src/mine.py", "files": "sh/answer.txt"}, "sh/answer.txt"),
         ({"backend": "external", "solver_command": "{python} peer/solver.py"}, "peer/solver.py"),
         ({"backend": "external", "solver_command": "sh/wrapper.sh"}, "sh/env.sh"),
         ({"command": "{python} peer/peer.py"}, "peer/tool/part.py"),
+        ({"command": "{python} peer/peer.py", "files": "sh/answer.txt"}, "peer/number.py"),
         ({"command": "{python} -m peer.peer"}, "peer/number.py"),
         ({"command": "sh -c 'cd .; sh sh/wrapper.sh'"}, "sh/env.sh"),
+        ({"command": "sh -c 'echo $(cat sh/answer.txt)'"}, "sh/answer.txt"),
         ({"command": "wrapper.sh"}, "sh/env.sh"),
         ({"command": "true --rules=sh/answer.txt"}, "sh/answer.txt"),
-        ({"command": "true", "files": "sh/answer.txt"}, "sh/answer.txt"),
+        ({"command": "true", "files": "**/answer.*"}, "sh/answer.txt"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
-def test_an_edit_to_an_input_makes_a_new_entrant(table, file, monkeypatch):
+def test_an_edit_to_a_named_file_makes_a_new_entrant(table, file, monkeypatch):
     monkeypatch.setenv("PATH", str(Path("sh").resolve()), prepend=os.pathsep)
-    before, text = enrolled(**table).identity, Path(file).read_text()
+    before, text = identity(**table).key, Path(file).read_text()
     for unrelated in ("src/b.txt", "src/notes.py", "sh/notes.sh.log", "peer/added.txt"):
         edit(unrelated)
-    assert enrolled(**table).identity == before
+    assert identity(**table).key == before
     edit(file)
-    assert enrolled(**table).identity != before
+    assert identity(**table).key != before
     Path(file).write_text(text)
-    assert enrolled(**table).identity == before
+    assert identity(**table).key == before
+
+
+def test_so_do_two_files_that_swap_their_contents():
+    def after_writing(first, second):
+        Path("src/n").write_text(first), Path("lib/n").write_text(second)
+        return identity(command="cat src/n lib/n").key
+
+    assert after_writing("1", "2") != after_writing("2", "1")
 
 
 def test_a_project_may_move_with_its_results():
-    before = enrolled(encoding="src/mine.py").identity
+    before = identity(encoding="src/mine.py", files="lib/*").key
     for folder in ("src", "lib"):
         shutil.move(folder, f"moved/{folder}")
-    assert enrolled(encoding="moved/src/mine.py").identity == before
+    assert identity(encoding="moved/src/mine.py", files="moved/lib/*").key == before
 
 
-@pytest.mark.parametrize(
-    ("part", "changes"),
-    [("reach", [1, 1, 0]), ("backends", [1, 1, 0]), ("exporting", [0, 1, 0]), ("cli", [0, 0, 0])],
-)
-def test_so_does_an_edit_to_satcurl(part, changes, monkeypatch):
-    shutil.copytree(ROOT / "satcurl", "copy", ignore=shutil.ignore_patterns("__pycache__"))
+def test_an_edit_to_satcurl_counts_for_those_that_run_it(monkeypatch):
+    shutil.copytree(ROOT / "satcurl", "copy", ignore=shutil.ignore_patterns("__pycache__", "lab"))
     monkeypatch.setattr(hashes, "PACKAGE", Path("copy"))
     monkeypatch.setattr(hashes, "own_code", hashes.own_code.__wrapped__)
     tables = {}, {"command": "{python} -m satcurl solve"}, {"command": "true"}
-    before = [enrolled(**table).identity for table in tables]
-    edit(f"copy/{part}/__init__.py")
-    assert [enrolled(**table).identity != old for table, old in zip(tables, before)] == changes
+    parts = {"reach": [1, 1, 0], "backends": [1, 1, 0], "exporting": [0, 1, 0], "cli": [0, 0, 0]}
+    for part, changes in parts.items():
+        before = [identity(**table).key for table in tables]
+        edit(f"copy/{part}/__init__.py")
+        assert [identity(**table).key != old for table, old in zip(tables, before)] == changes
+    Path("copy/kit.py").rename("copy/moved.py")
+    with pytest.raises(satcurl.SatcurlError, match=r"kit\.py is missing"):
+        identity()
 
 
-def test_what_a_run_reads_is_an_input_and_what_it_writes_is_not():
-    shutil.copytree("src", "twin")
-    assert runs_to_do(encoding=["src/busy.py", "twin/busy.py"], seeds=[0, 1]) == 4
-    Path("cache").write_text("anew")
-    edit("twin/pause.txt")
-    assert runs_to_do(encoding=["src/busy.py", "twin/busy.py"], seeds=[0, 1]) == 2
-    edit("here.txt")
-    assert runs_to_do(encoding="src/busy.py") == 1
-    assert kept() == {"busy.py"}
+def test_every_listed_part_of_satcurl_exists():
+    assert all(map(hashes.own_code, (hashes.ORACLE, hashes.EXPORTING, hashes.GENERATING)))
 
 
-def test_also_if_the_run_is_killed():
-    Path("src/pause.txt").write_text("600")
-    assert runs_to_do(encoding="src/busy.py", time_limit=0.2) == 1
-    assert "/pause.txt" in Path("r/entrants.json").read_text()
-    assert records()[0]["outcome"] == "timeout"
-
-
-def test_a_command_s_neighbours_and_output_stay_out_of_the_folder():
-    entrants = [{"command": "sh/wrapper.sh run.log"}, {"encoding": "src/mine.py"}]
-    assert [runs_to_do(entrants=entrants, seeds=[0, 1], jobs=2) for _ in range(2)] == [4, 0]
-    assert kept() == {"wrapper.sh", "mine.py", "deep.py", "late.py"}
+def test_only_what_the_user_named_is_stored(cli):
+    commands = "--command", "sh/wrapper.sh run.log", "--command", "sh -c '. sh/env.sh && echo 4'"
+    bench = "bench", "src/b.txt", "-o", "r", "--encoding", "src/mine.py", *commands, "-j", 1
+    assert (
+        "stored in r/code: mine.py, wrapper.sh; "
+        "a rerun elsewhere would lack deep.py, early.json, settings.py, env.sh\n"
+    ) in cli(*bench).err
+    assert stored() == {"mine.py", "wrapper.sh"}
     assert not any(b"private" in f.read_bytes() for f in Path("r").rglob("*") if f.is_file())
+    assert "0 of 3 runs" in cli("bench", "r", "-o", "r", "-j", 1).err
+    shutil.rmtree("lib")
+    ran = cli("bench", "r", "-o", "again", "-j", 1)
+    assert "left out src/mine.py: it needs deep.py" in ran.err and len(records("again")) == 2
+
+
+def test_the_option_file_adds_to_entrants_with_a_user_s_code(cli):
+    def bench(*options):
+        return cli("bench", "src/b.txt", "-o", "r", "-j", 1, *options)
+
+    entrants = "--command", "echo 4", "--file", "**/answer.txt"
+    assert "stored in r/code: answer.txt\n" in bench(*entrants).err
+    assert "0 of 2 runs" in bench(*entrants).err  # the pattern skips the copy
+    edit("sh/answer.txt")
+    assert "1 of 2 runs" in bench(*entrants).err
+    assert "there are none" in bench("--file", "sh/answer.txt").err
+    assert "is not a file, and matches none" in bench(*entrants, "--file", "*.cfg").err
+    assert "write sh/**" in bench(*entrants, "--file", "sh").err
 
 
 def test_a_new_name_needs_no_rerun():
-    assert runs_to_do(entrants={"oracle": True}) == 1
-    assert runs_to_do(entrants={"oracle": True, "name": "Log"}) == 0
-    assert list(satcurl.load_results("r")["label"]) == ["Log"]
+    first = satcurl.bench([FOUR], "r", entrants={"oracle": True})
+    again = satcurl.bench([FOUR], "r", entrants={"oracle": True, "name": "Log"})
+    assert again.records == first.records and [row.entrant for row in again.rows] == ["Log"]
 
 
 def test_the_code_that_entrants_share():
-    assert enrolled(encoding="breaktime", idle=False).head()["uses"] == [
-        "checkpoints",
-        "encoding breaktime",
-        "encoding hits",
-        "pruning",
-    ]
-    borrowed = enrolled(encoding="src/mine.py", prune="none", strategy="windows").head()["uses"]
+    def uses(**table):
+        return identity(**table).record_fields["uses"]
+
+    assert uses(encoding="breaktime", idle=False) == [
+        "checkpoints", "encoding breaktime", "encoding hits", "pruning"
+    ]  # fmt: skip
+    borrowed = uses(encoding="src/mine.py", files="lib/deep.py", prune="none", strategy="windows")
     assert "encoding hits" in borrowed and not {"pruning", "checkpoints"} & set(borrowed)
     for peer, on_satcurl in (("asp.py", False), ("asp_pruned.py", True)):
-        uses = enrolled(command=["{python}", str(ROOT / "examples" / "peers" / peer)]).head()[
-            "uses"
-        ]
-        assert "file asp.py" in uses and ("satcurl" in uses) == on_satcurl
-
-
-def test_a_script_that_is_edited_halfway_stops_the_study():
-    Path("sh/env.sh").write_text('echo "# again" >> sh/env.sh\n')
-    with pytest.raises(satcurl.UsageError, match=r"env\.sh was edited during the study"):
-        satcurl.bench(EXAMPLE, "r", entrants={"command": "sh/wrapper.sh"}, jobs=1)
-    assert not records()
+        parts = uses(command=["{python}", str(ROOT / "examples" / "peers" / peer)])
+        assert "file asp.py" in parts and ("satcurl" in parts) == on_satcurl
 
 
 def test_a_folder_runs_again_after_its_sources_are_gone(cli):
-    assert cli("bench", "src/study.toml", "-o", "r", "-j", 1).code == 0
+    assert "lack" not in cli("bench", "src/study.toml", "-o", "r", "-j", 1).err
     for folder in ("src", "lib", "peer", "sh"):
         shutil.rmtree(folder)
     Path("r").rename("moved")
@@ -214,19 +197,44 @@ def test_a_folder_runs_again_after_its_sources_are_gone(cli):
     assert "runs the code that is stored in moved" in ran.err.splitlines()[0]
     assert [run["throws"] for run in records("new")] == [4] * 4
     shutil.rmtree("moved")
-    assert "0 of 4 runs" in cli("bench", "new", "-o", "new").err
+    assert "0 of 4 runs" in cli("bench", "new", "-o", "new", "-j", 1).err
     Path("new/studies/1.json").write_text('{"format": 2}')
     assert "1.json: the stored study is damaged" in cli("bench", "new", "-o", "other").err
 
 
+def verdicts(folder):
+    results = read_results(folder)
+    return {results.labels[run.entrant]: results.judgement(run).verdict for run in results.records}
+
+
 def test_a_folder_with_studies_of_format_1_opens_whole_and_runs_again(cli):
-    stored = DATA / "results-v2"
-    old = satcurl.load_results(stored)
-    assert list(old["verdict"]) == ["checked"] * 5
-    ran = cli("bench", stored, "-o", "r", "-j", 1)
+    assert list(verdicts(DATA / "results-v2").values()) == ["checked"] * 5
+    ran = cli("bench", DATA / "results-v2", "-o", "r", "-j", 1)
     assert ran.code == 0 and "left out cell" in ran.err
     sizes = {
         json.dumps(run["config"].get("encoding_params")): run["variables"] for run in records()
     }
     assert sizes['{"spare": 2}'] == sizes['{"spare": 0}'] + 2
     assert [run["throws"] for run in records()] == [4] * 4
+
+
+def test_a_folder_with_studies_of_format_2_opens_whole_and_runs_again(cli):
+    """Its encoding reads a module and a table only on boards that are wider than a trial's."""
+
+    def size_in(folder):
+        return next(r["variables"] for r in records(folder) if "mine.py" in r["config"].values())
+
+    shutil.copytree(DATA / "results-v3", "old")
+    assert list(verdicts("old").values()) == ["checked"] * 3
+    ran = cli("bench", "old", "-o", "r", "-j", 1)
+    assert ran.code == 0 and "mine.py runs without the original table.txt" in ran.err
+    assert [run["throws"] for run in records()] == [4] * 3
+    assert stored() == {"mine.py", "encoding.py"}
+
+    shutil.copytree(next(Path("old/code").glob("*/wide.py")).parent, "study")
+    Path("study/table.txt").write_text("2\n")
+    Path("old/studies/2.json").unlink()
+    study = Path("old/studies/1.json")
+    study.write_text(study.read_text().replace("/nowhere", str(Path.cwd())))
+    assert cli("bench", "old", "-o", "in place", "-j", 1).code == 0
+    assert size_in("in place") == size_in("r") + 4

@@ -1,5 +1,6 @@
 """A function is its code and the values that it names, and a folder keeps only its source."""
 
+import importlib.util
 import os
 import pickle
 import subprocess
@@ -9,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import satcurl
-from satcurl.lab.entrants.function_copies import pickled
+from satcurl.lab.entrants.function_copies import pickled, source_of
 from satcurl.lab.entrants.functions import Walk
+from satcurl.plugins import ENCODING, load
 from support import FOUR
 
 CELL = """
@@ -118,15 +120,46 @@ def test_a_script_resumes_in_a_later_process_and_leaks_no_value(write, cli):
         command = [sys.executable, "-B", write("script.py", SCRIPT)]
         return subprocess.check_output(command, env=surroundings, text=True)
 
-    assert bench(1, token=1) == "1 of 1 runs to do\n1 padded\n"
-    assert bench(1, token=2) == "0 of 1 runs to do\n1 padded\n"
+    stored = "stored in r/code: padded(); a rerun elsewhere would lack LOCK, PRIVATE, settings\n"
+    assert bench(1, token=1) == f"{stored}1 of 1 runs to do\n1 padded\n"
+    assert bench(1, token=2) == f"{stored}0 of 1 runs to do\n1 padded\n"
     changed = bench(2, token=2)
-    assert "last bench: settings.SPARE\n1 of 1 runs" in changed
+    assert f"last bench: settings.SPARE\n{stored}1 of 1 runs" in changed
     assert changed.endswith(", settings.SPARE changed)\n")
     stored = b"".join(file.read_bytes() for file in Path("r").rglob("*") if file.is_file())
     assert b"def padded" in stored and b"private" not in stored and b"TOKEN" not in stored
     ran = cli("bench", "r", "-o", "again")
     assert ran.code == 2 and "cannot run alone, as it lacks LOCK, PRIVATE, settings" in ran.err
+
+
+MODULE = """
+import functools
+from satcurl.encodings import hits
+
+class Rule:
+    weight: int = 10
+    @property
+    def half(self):
+        return 20
+
+@functools.cache
+def helper(n=30):
+    return 40
+
+def enc(f, reach, *, spare=50):
+    f.variables("", range(60 + helper() + Rule().half))
+    return hits.encode(f, reach)
+"""
+
+
+@pytest.mark.parametrize("number", [None, *map(str, range(10, 70, 10))])
+def test_a_text_that_was_edited_after_its_import_is_not_stored(number, write, monkeypatch):
+    spec = importlib.util.spec_from_file_location("mine", Path(write("mine.py", MODULE)).resolve())
+    monkeypatch.setitem(sys.modules, "mine", module := importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(module)
+    write("mine.py", MODULE.replace(number, "777") if number else MODULE + "unused = 777")
+    source = source_of(load(ENCODING, module.enc))
+    assert "777" not in source.text and bool(source.lacks) == bool(number)
 
 
 def test_a_run_starts_with_empty_caches():

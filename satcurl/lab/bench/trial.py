@@ -1,0 +1,96 @@
+"""The unrecorded runs on a small board that fix the identity of an entrant with a user's code."""
+
+import platform
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from satcurl.errors import UsageError
+from satcurl.lab.bench.job import Job, Measured, Runner, pack_board
+from satcurl.lab.entrants.entrant import Entrant
+from satcurl.lab.entrants.formulas import TRIAL_BOARD, TRIAL_THROWS
+from satcurl.lab.entrants.identity import Identity
+from satcurl.lab.entrants.inputs import NamedFiles
+
+# A short time limit must not decide which formulas a plug-in's trial gives.
+LEAST_SECONDS = 3.0
+
+
+def identify(
+    entrants: Sequence[Entrant],
+    folder: Path,
+    limits: Mapping[str, float],
+    runner: Runner,
+    remark: Callable[[str], None],
+) -> list[Identity]:
+    """A trial is repeated to see if it gives the same formulas, and writes the same files."""
+
+    def trials(numbers: Iterable[int]) -> dict[int, Measured]:
+        results = {}
+
+        def receive(measured: Measured) -> bool:
+            results[measured.fields["key"]] = measured
+            return True
+
+        watched = {n: NamedFiles(entrants[n], folder).watched for n in numbers}
+        runner([_trial(n, entrants[n], folder, limits, watched[n]) for n in watched], receive)
+        return results
+
+    first = trials(n for n, entrant in enumerate(entrants) if entrant.has_users_code)
+    last = first | trials(
+        n for n, each in first.items() if _needs_repeating(each, entrants[n], folder)
+    )
+    identities, unsteady = [], []
+    for n, entrant in enumerate(entrants):
+        if n not in first:
+            identities.append(Identity(entrant, folder, limits))
+            continue
+        formulas = last[n].fields["formulas"]
+        if entrant.has_plugins and (not formulas or formulas != first[n].fields["formulas"]):
+            formulas = None
+            unsteady.append(str(entrant))
+        uses = first[n].files, last[n].files
+        identities.append(Identity(entrant, folder, limits, uses, formulas))
+        identities[-1].fits(last[n].files)
+    if unsteady:
+        remark(
+            f"two trials of {', '.join(dict.fromkeys(unsteady))} did not end with the same "
+            "formulas, so only a change to a file or a value will make a new entrant"
+        )
+    return identities
+
+
+def _needs_repeating(trial: Measured, entrant: Entrant, folder: Path) -> bool:
+    if entrant.has_plugins:
+        return bool(trial.fields["formulas"])
+    return bool(
+        trial.files.written or NamedFiles(entrant, folder).watched - trial.files.hashes.keys()
+    )
+
+
+def _trial(
+    key: int, entrant: Entrant, folder: Path, limits: Mapping[str, float], watched: list[str]
+) -> Job:
+    config = entrant.options | dict(limits) | {"max_throws": TRIAL_THROWS, "seed": 0}
+    if entrant.has_plugins:
+        config["time_limit"] = max(config["time_limit"], LEAST_SECONDS)
+    fields = {"key": key, "config": config, "horizon_offset": None}
+    return Job(fields, entrant, pack_board(TRIAL_BOARD), folder, watched, None)
+
+
+def passes_on_worker(job: Job, run: Callable[[Job], Measured | None]) -> bool:
+    """Raises UsageError if this machine's trial differs from the bench's. False if it was lost."""
+    assert job.for_worker
+    limits = {name: job.fields["config"][name] for name in ("time_limit", "memory_limit")}
+    trial = run(_trial(0, job.entrant, job.folder, limits, [])._replace(for_worker=job.for_worker))
+    if trial is None:
+        return False
+    found, expected = set(trial.files.hashes.values()), job.for_worker
+    missed = [str(path) for path, hashed in expected.read_in_trial.items() if hashed not in found]
+    if missed or expected.formulas not in (None, trial.fields["formulas"]):
+        cause = f"did not read {', '.join(missed)}" if missed else "gave other formulas"
+        raise UsageError(
+            f"on the worker {platform.node()}, the trial of {job.entrant} {cause}. List what it "
+            "reads in `files` or with --file, open that by a relative path or from `__file__`, "
+            "and give the workers the same environment"
+        )
+    return True

@@ -1,0 +1,1 @@
+from satcurl.encodings import hits as hits
