@@ -6,18 +6,15 @@ answer is wrong or entrants disagree; timeouts and crashes are results."""
 
 import argparse
 import shlex
-import sys
 from pathlib import Path
-from typing import Any
 
 from satcurl.cli import options
-from satcurl.cli.progress import Progress
+from satcurl.cli.progress import study_progress
 
 EXAMPLES = [
     "satcurl bench examples/long.txt --max-throws 50 --encoding hits --encoding rowcol -o results",
     "satcurl bench examples/quick.toml -o results/quick",
 ]
-REPEATABLE = [name for name in options.SOLVER_OPTIONS if not name.endswith("limit")]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", nargs="+", metavar="FILE", help="board files, one STUDY.toml or a results folder"
     )
     options.add_output(parser, "DIR", "the results folder")
-    options.add_options(parser, options.SOLVER_OPTIONS, REPEATABLE)
+    options.add_study_options(parser, options.SOLVER_OPTIONS)
     parser.add_argument("--oracle", action="store_true", help="add the DFS oracle as an entrant")
     parser.add_argument(
         "--command",
@@ -35,13 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="add a program that speaks the contest format; {max_throws} and {seed} are filled in",
     )
     parser.add_argument(
-        "--file",
-        dest="further_files",
-        action="append",
-        metavar="PATH",
-        help="a further input of your plug-ins and commands, which is stored; may be a pattern",
-    )
-    parser.add_argument(
         "--horizon-offset",
         dest="horizon_offsets",
         type=int,
@@ -49,51 +39,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="only ask whether optimum+N throws can win: -1 times the refutation, 0 the solution",
     )
-    parser.add_argument(
-        "--retry",
-        nargs="*",
-        metavar="OUTCOME",
-        help="do failed runs again: timeout, memory, crash, wrong (all of them)",
-    )
-    options.add_jobs(parser, None, "runs at a time (one per core)")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
 def run(args: argparse.Namespace) -> int:
     from satcurl.api.bench import bench
     from satcurl.pictures.terminal import printable
 
-    with Progress(0, "run") as bar:
-
-        def show(done: int, total: int) -> None:
-            if done:
-                bar.advance()
-            else:
-                bar.total += total
-
-        summary = bench(
-            list(map(Path, args.files)),
-            args.output,
-            retry=args.retry or args.retry is not None,
-            jobs=args.jobs,
-            scheduler=args.scheduler,
-            remark=lambda text: bar.print(printable(f"satcurl: {text}"), sys.stderr),
-            progress=show,
-            **_keywords(args),
-        )
+    keywords = options.study_keywords(args)
+    for key in ("oracle", "commands", "horizon_offsets"):
+        if value := getattr(args, key):
+            keywords[key] = value
+    with study_progress() as listeners:
+        summary = bench(list(map(Path, args.files)), args.output, **listeners, **keywords)
     print(*map(printable, summary.lines()), sep="\n", flush=True)
     for note in (*summary.notes(), f"next: satcurl report {shlex.quote(str(args.output))}"):
         options.remark(printable(note))
     return 0 if summary.ok else 1
-
-
-def _keywords(args: argparse.Namespace) -> dict[str, Any]:
-    """The options that were given, by their names in a study."""
-    given = options.given_options(args)
-    for key in [key for key in given if key.endswith("params")]:
-        pairs = getattr(args, key)
-        given[key] = {name: [value for n, value in pairs if n == name] for name in given[key]}
-    more = {key: getattr(args, key) for key in ("oracle", "commands", "horizon_offsets")}
-    more["seeds"] = given.pop("seed", None)
-    more["files"] = args.further_files
-    return given | {key: value for key, value in more.items() if value}

@@ -27,9 +27,8 @@ RUNS, STUDIES = "runs.jsonl", "studies"
 class Results:
     """The runs of one or more folders. `labels` is by entrant identity, in the study's order."""
 
-    def __init__(self, folders: Path | Sequence[Path], records: Iterable[Record]) -> None:
-        self.folders = [folders] if isinstance(folders, Path) else list(folders)
-        self.folder = self.folders[0]
+    def __init__(self, folders: Sequence[Path], records: Iterable[Record]) -> None:
+        self.folders, self.folder = list(folders), folders[0]
         roster = {key: each for folder in self.folders for key, each in read_roster(folder).items()}
         self.records = [
             replace(run, entrant_name=roster[run.entrant].name) if run.entrant in roster else run
