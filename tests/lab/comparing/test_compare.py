@@ -15,7 +15,7 @@ from satcurl.lab.reporting.selection import Selection
 from satcurl.lab.results.folder import Results
 from support import KNOTTY, ROOT, board
 
-# It is `hits`, but each long clause holds only through a pair of clauses that seldom propagate.
+# It is `hits`, but each clause holds only through a pair of clauses that seldom propagate.
 WEAKENED = """
 from satcurl.encodings import hits
 
@@ -29,7 +29,7 @@ class Blurred:
         return getattr(self.f, name)
 
     def clause(self, literals):
-        either = self.f.variable() if len(literals) > 8 else 1
+        either = self.f.variable()
         self.f.clause([*literals, either])
         self.f.clause([*literals, -either])
 
@@ -67,7 +67,7 @@ def test_every_encoding_gets_the_same_two_questions(done):
         assert (config.prune, config.split, config.idle) == ("forward", False, False)
         assert config.params["cp_model_presolve"] == "false"
         assert call["answer"] == ("no plan" if run.horizon_offset else "plan")
-        assert (run.tree is not None) == (run.horizon_offset == -1)
+        assert (run.scattered is not None) == (run.horizon_offset == -1)
         assert sum(run.rules.values()) == run.clauses
 
 

@@ -102,9 +102,11 @@ def test_idle_steps_place_one_sequence_in_several_ways_and_it_counts_once():
 def test_the_clauses_are_those_that_are_exported(encoding, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "pysat.solvers", None)  # as without the sat extra
     found = measured(encoding, KNOTTY, 18, prune="forward")
-    satcurl.export(KNOTTY, "m.wcnf", max_throws=18, encoding=encoding, prune="forward")
-    lines = (tmp_path / "m.wcnf").read_text().splitlines()
-    clauses = [line.split()[1:-1] for line in lines if line.split()[0] in ("h", "19")]
+    satcurl.export(
+        KNOTTY, "m.wcnf", format="wcnf", max_throws=18, encoding=encoding, prune="forward"
+    )
+    head, *rows = (line.split() for line in (tmp_path / "m.wcnf").read_text().splitlines())
+    clauses = [row[1:-1] for row in rows if row[0] == head[-1]]  # the weight of a hard clause
     assert (found["clauses"], found["literals"]) == (len(clauses), sum(map(len, clauses)))
     assert sum(found["rules"].values()) == found["clauses"] and "tree" not in found
 
