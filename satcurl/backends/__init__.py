@@ -12,7 +12,7 @@ class Capabilities(NamedTuple):
     module: str
     summary: str
     incremental: bool = False  # keeps what it has learnt from one call to the next
-    objective: bool = False  # its sessions are `Minimizer`s
+    objective: bool = False  # its sessions are `Minimizer`s and `Enumerator`s
     native: bool = False  # takes a model that is written on CP-SAT's own constraints
     branching: bool = False  # follows `Problem.branching`
     cnf: bool = True  # takes clauses, so at-most-one is lowered as `Settings.at_most_one` says

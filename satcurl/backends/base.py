@@ -1,6 +1,6 @@
 """What every back end takes and gives."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from satcurl.errors import Stopped, UsageError
@@ -35,6 +35,7 @@ class Answer(NamedTuple):
     stopped: Stopped | None = None
     bound: int = 0  # on the objective, when minimising
     gave_up: bool = False  # the conflicts were spent; the session may be asked again
+    values: Sequence[int] = ()  # of CP-SAT's variables, which may be integers
 
 
 class Session(Protocol):
@@ -66,6 +67,15 @@ class Minimizer(Session, Protocol):
 
         The count of `conflicts` starts again with each better solution or bound.
         """
+
+
+class Enumerator(Session, Protocol):
+    """A solver that starts anew at each call, but can find many solutions in one."""
+
+    def solutions(
+        self, assumption: int, shown: Collection[int], most: int
+    ) -> tuple[list[Callable[[int], bool]], Stopped | None]:
+        """Up to `most` solutions, which tell only the literals `shown`, and what cut them short."""
 
 
 class Backend(Protocol):

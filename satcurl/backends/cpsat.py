@@ -4,7 +4,7 @@ import math
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ DEFAULT_PARAMS = {
     "symmetry_level": 0,
     "linearization_level": 0,
     "use_sat_inprocessing": False,
+    "auto_detect_greater_than_at_least_one_of": False,
     # Throw by throw from the start, so that every decision propagates a whole position.
     "search_branching": "FIXED_SEARCH",
     "minimization_algorithm": "SIMPLE",
@@ -42,6 +43,7 @@ SMALL_FORMULA, FIRST_TRY_CONFLICTS, FIRST_TRY_SECONDS = 5000, 1000, 1.0
 # CP-SAT does not notice a request to stop while it loads a model. One of more constraints than
 # this takes long to load, and much memory, so it is solved in a child that can be killed.
 LARGE_MODEL, SECONDS_TO_STOP = 100_000, 0.3
+ENDED_BY_A_PARAMETER = "a CP-SAT parameter ended the search"
 SolverStatus = helper.CpSolverStatus
 
 
@@ -53,6 +55,7 @@ class Response(NamedTuple):
     objective: int
     bound: int
     work: dict[str, float]
+    solutions: Sequence[set[int]] = ()  # from a `_Collector`
 
 
 NO_RESPONSE = Response("UNKNOWN", [], 0, 0, {})
@@ -154,11 +157,31 @@ class CpSatSession:
         self._proto.clear_objective()
         return self._answer(assumption, conflicts)
 
-    def _answer(self, assumption: int, conflicts: int | None) -> Answer:
+    def solutions(
+        self, assumption: int, shown: Collection[int], most: int
+    ) -> tuple[list[Callable[[int], bool]], Stopped | None]:
+        self._proto.clear_objective()
+        self._assume(assumption)
+        parameters = _changed(self._parameters, enumerate_all_solutions=True, num_workers=1)
+        parameters.num_search_workers = 0
+        response, stopped = self._watched(parameters, _Collector(shown, most))
+        if not response.solutions and response.status != "INFEASIBLE":
+            stopped = stopped or Stopped("time", ENDED_BY_A_PARAMETER)
+        return [true.__contains__ for true in response.solutions], stopped
+
+    def _assume(self, literal: int) -> None:
         self._proto.assumptions.clear()
-        if assumption != TRUE:
-            self._proto.assumptions.append(reference(assumption))
+        if literal != TRUE:
+            self._proto.assumptions.append(reference(literal))
+
+    def _answer(self, assumption: int, conflicts: int | None) -> Answer:
+        self._assume(assumption)
         parameters, budget = self._parameters, checked_budget(conflicts) or math.inf
+        if conflicts is not None and not _has_one_search(parameters):
+            raise UsageError(
+                "a budget of conflicts needs one CP-SAT worker and no interleave_search, "
+                "as some of CP-SAT's other searches count no conflicts and would never end"
+            )
         if budget < parameters.max_number_of_conflicts:
             parameters = _changed(parameters, max_number_of_conflicts=budget)
         response, stopped = self._search(parameters)
@@ -169,9 +192,16 @@ class CpSatSession:
         proved = response.status == "OPTIMAL" and response.bound >= response.objective
         gave_up = not proved and not stopped and response.work["conflicts"] >= budget
         if not gave_up:
-            stopped = stopped or Stopped("time", "a CP-SAT parameter ended the search")
+            stopped = stopped or Stopped("time", ENDED_BY_A_PARAMETER)
         solution = None if response.status == "UNKNOWN" else partial(_value, response.values)
-        return Answer(solution, statistics, None if proved else stopped, response.bound, gave_up)
+        return Answer(
+            solution,
+            statistics,
+            None if proved else stopped,
+            response.bound,
+            gave_up,
+            response.values,
+        )
 
     def close(self) -> None:
         self._proto = None
@@ -181,15 +211,8 @@ class CpSatSession:
         self._small = self._formula is not None and self._formula.literal_count() < SMALL_FORMULA
 
     def _search(self, parameters: Any) -> tuple[Response, Stopped | None]:
-        if self.constraints > LARGE_MODEL and hasattr(os, "fork"):
-            from satcurl.runtime.children import call
-
-            try:
-                return call(partial(self._in_thread, parameters), self._limits, SECONDS_TO_STOP)
-            except Stopped as limit:
-                return NO_RESPONSE, limit
         if not self._small:
-            return self._in_thread(parameters)
+            return self._watched(parameters)
         brief = _changed(
             parameters,
             max_number_of_conflicts=min(FIRST_TRY_CONFLICTS, parameters.max_number_of_conflicts),
@@ -202,13 +225,31 @@ class CpSatSession:
             or parameters.max_number_of_conflicts <= first.work["conflicts"]
         ):
             return first, None
-        second, stopped = self._in_thread(parameters)
+        second, stopped = self._watched(parameters)
         work = {name: count + second.work.get(name, 0) for name, count in first.work.items()}
         return (first if second.status == "UNKNOWN" else second)._replace(work=work), stopped
 
-    def _in_thread(self, parameters: Any) -> tuple[Response, Stopped | None]:
+    def _watched(
+        self, parameters: Any, collector: "_Collector | None" = None
+    ) -> tuple[Response, Stopped | None]:
+        """Solve in a way that Ctrl-C and the limits can stop."""
+        solve = partial(self._in_thread, parameters, collector)
+        if self.constraints <= LARGE_MODEL or not hasattr(os, "fork"):
+            return solve()
+        from satcurl.runtime.children import call
+
+        try:
+            return call(solve, self._limits, SECONDS_TO_STOP)
+        except Stopped as limit:
+            return NO_RESPONSE, limit
+
+    def _in_thread(
+        self, parameters: Any, collector: "_Collector | None"
+    ) -> tuple[Response, Stopped | None]:
         """Solve in another thread, so that this one can heed Ctrl-C and the limits."""
         solver, proto, responses = _solver(parameters), self._proto, []
+        if collector:
+            solver.add_solution_callback(collector)
 
         def work() -> None:
             try:
@@ -235,7 +276,30 @@ class CpSatSession:
             raise
         if responses and isinstance(responses[0], Exception):
             raise responses[0]
-        return (_summary(responses[0]) if responses else NO_RESPONSE), stopped
+        response = _summary(responses[0]) if responses else NO_RESPONSE
+        return response._replace(solutions=collector.found[:] if collector else ()), stopped
+
+
+class _Collector(helper.SolutionCallback):
+    """Notes which of the literals `shown` are true in each solution, and stops after `most`."""
+
+    def __init__(self, shown: Collection[int], most: int) -> None:
+        super().__init__()
+        self._references = {literal: reference(literal) for literal in shown}
+        self._most = most
+        self.found: list[set[int]] = []
+
+    def OnSolutionCallback(self) -> None:
+        holds = self.SolutionBooleanValue
+        if len(self.found) < self._most:
+            self.found.append({each for each, index in self._references.items() if holds(index)})
+        if len(self.found) == self._most:
+            self.StopSearch()
+
+
+def _has_one_search(parameters: Any) -> bool:
+    workers = parameters.num_workers or parameters.num_search_workers
+    return workers == 1 and not parameters.interleave_search
 
 
 def _solver(parameters: Any) -> Any:

@@ -8,7 +8,8 @@ from contextlib import closing
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
 from satcurl.errors import Stopped
-from satcurl.solving.messages import as_lines, what_is_known
+from satcurl.runtime.parallel import jobs_at_once
+from satcurl.solving.messages import answer_line, further_lines, what_is_known
 from satcurl.solving.questions import DEFAULT_MAX_PLANS, Questions
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_jobs(parser, 1, "boards to solve in parallel (1)")
     check = parser.add_mutually_exclusive_group()
     for flag, value, what in (
-        ("--full-check", "full", "lift the oracle's work budget on boards beyond the contest's"),
+        ("--full-check", "full", "lift the oracle's work budget in games of over 10 throws"),
         ("--no-check", "off", "skip the oracle; plans are still replayed"),
     ):
         check.add_argument(flag, dest="check", action="store_const", const=value, help=what)
@@ -56,12 +57,24 @@ def run(args: argparse.Namespace) -> int:
     boards = options.read_boards(args.files)
     questions, solver = Questions(args.all_plans, args.max_plans, args.show), Solver(config)
     stopped = unchecked = provable = 0
-    with (
-        Progress(len(boards), "board", enabled=not args.log) as progress,
-        closing(questions.answer_all(solver, boards, args.jobs, progress.show_bound)) as results,
-    ):
+    progress = Progress(len(boards), "board", enabled=not args.log)
+    # A list of plans can take long, so the answer is printed first. Several jobs print in order.
+    is_listing = bool(args.all_plans or args.max_plans)
+    prints_early = is_listing and not args.json and jobs_at_once(args.jobs, len(boards)) == 1
+
+    def print_answer(result: Result) -> None:
+        if prints_early:
+            progress.print(answer_line(result, args.plan))
+
+    answers = questions.answer_all(
+        solver, boards, args.jobs, watch=progress.show_bound, before_listing=print_answer
+    )
+    with progress, closing(answers) as results:
         for number, result in enumerate(results, 1):
-            progress.print(_json(result) if args.json else as_lines(result, args.plan, args.show))
+            lines = [] if prints_early else [answer_line(result, args.plan)]
+            lines = [_json(result)] if args.json else lines + further_lines(result, args.show)
+            if lines:
+                progress.print("\n".join(lines))
             progress.advance()
             if result.stopped_by:
                 stopped += 1

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from satcurl.puzzle.board import BRICK, GOAL, ICE, Board
 
 # The search stops to look at its budget and at the clock after this many positions.
-POSITIONS_PER_CHECK = 500
+POSITIONS_PER_CHECK = 100
 # A slide over this many cells takes as long as a position, and counts as one.
 CELLS_PER_POSITION = 8
 # Beyond this many, positions are no longer remembered, which costs only time.
@@ -28,10 +28,12 @@ def fewest_throws(
     max_throws: int | None,
     budget: float = math.inf,
     check: Callable[[], None] = lambda: None,
+    free_throws: int = 0,
 ) -> int | None:
     """The fewest throws that win, or None if `max_throws` are not enough.
 
     Raises OutOfBudget after visiting about `budget` positions, and whatever `check` raises.
+    The budget does not apply for as long as every game has ended by itself within `free_throws`.
     """
     grid = bytearray(board.grid)
     offsets = board.offsets
@@ -45,14 +47,17 @@ def fewest_throws(
     bit_of: dict[int, int] = {}
     seen: set[int] = set()
     visited = next_check = 0
+    all_ended_early = True
 
     def search(stone: int, broken: int, throw: int) -> None:
-        nonlocal best, visited, next_check
+        nonlocal best, visited, next_check, all_ended_early
         visited += 1
+        if throw > free_throws:
+            all_ended_early = False
         if visited > next_check:
             next_check = visited + POSITIONS_PER_CHECK
             check()
-            if visited >= budget:
+            if visited >= budget and not all_ended_early:
                 raise OutOfBudget(int(best) if best < too_many else None)
         for offset in offsets:
             ahead = stone + offset
@@ -67,6 +72,7 @@ def fewest_throws(
                 # From outside the goal's row and column, a win takes at least two more throws.
                 stop = ahead - offset
                 if throw + (1 if stop in in_line_with_goal else 2) >= best:
+                    all_ended_early = False
                     continue
                 if ahead not in bit_of:
                     bit_of[ahead] = first_bit << len(bit_of)

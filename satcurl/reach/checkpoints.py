@@ -42,7 +42,10 @@ class _Checkpoint(NamedTuple):
 
 
 def legs_of(graph: HitGraph, parts: list[Part]) -> list[Leg]:
-    """Each comes after all that lead to it. Empty unless there is a choice of ways to split."""
+    """Each comes after all that lead to it, and those to one checkpoint stand together.
+
+    Empty unless there is a choice of ways to split.
+    """
     board, clean = graph.board, _clean_hits(graph, parts)
     start = _Checkpoint(board.start, board.start, 0, 0)
     opening = set(graph.first_meetings(board.start))

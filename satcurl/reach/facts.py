@@ -10,6 +10,7 @@ from satcurl.runtime.limits import Limits
 Approach = tuple[int, int]
 # No encoding states a fact with fewer literals.
 LITERALS_PER_FACT = 7
+SLICE, _ICE = 128, bytes([ICE])
 
 
 class Ahead(dict[int, int]):
@@ -21,8 +22,12 @@ class Ahead(dict[int, int]):
     def __missing__(self, cell: int) -> int:
         grid, offset = self._grid, self._offset
         obstacle = cell + offset
-        while grid[obstacle] == ICE:
+        if grid[obstacle] == ICE:
             obstacle += offset
+        # Most slides have ended by now. A longer one is measured a slice at a time.
+        while grid[obstacle] == ICE:
+            cells = grid[obstacle : max(0, obstacle + SLICE * offset) : offset]
+            obstacle += offset * (len(cells) - len(cells.lstrip(_ICE)))
         self[cell] = obstacle
         return obstacle
 

@@ -10,10 +10,9 @@ left, so the bricks gone in a part were hit in that part or in one that leads to
 """
 
 from collections import deque
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from satcurl.puzzle.board import BRICK, GOAL, OUTSIDE, Board
+from satcurl.puzzle.board import DIRECTIONS, OUTSIDE, Board
 from satcurl.reach.components import components
 from satcurl.reach.facts import lines_of_sight
 from satcurl.runtime.limits import Limits
@@ -36,6 +35,7 @@ class HitGraph:
     def __init__(self, board: Board, limits: Limits) -> None:
         self.board, self.limits, self.ahead = board, limits, lines_of_sight(board)
         self.bits: dict[int, int] = {}  # of the bricks that the stone meets
+        self._first_meetings: dict[int, list[Meeting]] = {}
         self.must = dict.fromkeys(self.first_meetings(board.start), 0)
         self._following: dict[Meeting, list[Meeting]] = {}
         self._pending = deque(self.must)
@@ -44,19 +44,25 @@ class HitGraph:
 
     def explore(self, width: float) -> bool:
         """Spread the masks until they settle, or pause once more than `width` meetings wait."""
-        must, pending = self.must, self._pending
+        must, bits, pending, is_pending = self.must, self.bits, self._pending, self._is_pending
         while pending:
-            if len(pending) > width or len(self.bits) > MOST_BRICKS:
+            if len(pending) > width or len(bits) > MOST_BRICKS:
                 return False
             self.limits.check_time()
-            self._is_pending.remove(meeting := pending.popleft())
+            is_pending.remove(meeting := pending.popleft())
             self._following[meeting] = successors = self._successors(meeting)
-            gone = must[meeting] | self.bits.get(meeting[0], 0)
+            gone = must[meeting] | bits.get(meeting[0], 0)
             for successor in successors:
-                known = must.get(successor, -1)
-                if known & gone != known:
-                    must[successor] = known & gone
-                    self._revisit(successor)
+                known = must.get(successor)
+                if known is None:
+                    must[successor] = gone
+                elif (common := known & gone) != known:
+                    must[successor] = common
+                else:
+                    continue
+                if successor not in is_pending:
+                    is_pending.add(successor)
+                    pending.append(successor)
         return True
 
     def parts(self) -> list[Part]:
@@ -85,13 +91,16 @@ class HitGraph:
             parts.append(Part(group, before, may | own if len(group) > 1 else may))
         return parts
 
-    def first_meetings(self, cell: int) -> Iterator[Meeting]:
+    def first_meetings(self, cell: int) -> list[Meeting]:
         """Where each throw from a cell first meets a brick or the goal."""
-        board = self.board
-        for d, offset in enumerate(board.offsets):
-            obstacle = self.ahead[d][cell]
-            if board.grid[obstacle] != OUTSIDE:
-                yield obstacle, d, obstacle != cell + offset or obstacle == board.goal
+        if (meetings := self._first_meetings.get(cell)) is None:
+            board = self.board
+            meetings = self._first_meetings[cell] = [
+                (obstacle, d, obstacle != cell + offset or obstacle == board.goal)
+                for d, offset in enumerate(board.offsets)
+                if board.grid[obstacle := self.ahead[d][cell]] != OUTSIDE
+            ]
+        return meetings
 
     def may_stand(self, meeting: Meeting) -> bool:
         obstacle = meeting[0]
@@ -101,24 +110,25 @@ class HitGraph:
         return meeting[2] and self.may_stand(meeting)
 
     def _successors(self, meeting: Meeting) -> list[Meeting]:
-        brick, d, _ = meeting
-        if self.board.grid[brick] == GOAL:
+        brick, d, is_moving = meeting
+        board = self.board
+        if brick == board.goal:
             return []
-        if brick not in self.bits:
-            self.bits[brick] = 1 << len(self.bits)
+        if (bit := self.bits.get(brick)) is None:
+            bit = self.bits[brick] = 1 << len(self.bits)
         successors: list[Meeting] = []
-        if self.is_hit(meeting):
-            successors += self.first_meetings(brick - self.board.offsets[d])
+        if is_moving and not self.must[meeting] & bit:
+            successors += self.first_meetings(brick - board.offsets[d])
             if brick not in self._breakable:
                 self._breakable.add(brick)
-                for touching in ((brick, side, False) for side in range(4)):
-                    if touching in self.must:
-                        self._revisit(touching)
-        if brick in self._breakable and self.board.grid[self.ahead[d][brick]] in (BRICK, GOAL):
-            successors.append((self.ahead[d][brick], d, True))
+                self._revisit_touching(brick)
+        if brick in self._breakable and board.grid[beyond := self.ahead[d][brick]] != OUTSIDE:
+            successors.append((beyond, d, True))
         return successors
 
-    def _revisit(self, meeting: Meeting) -> None:
-        if meeting not in self._is_pending:
-            self._is_pending.add(meeting)
-            self._pending.append(meeting)
+    def _revisit_touching(self, brick: int) -> None:
+        """A stone that touches the brick can now slide over it."""
+        for d in DIRECTIONS:
+            if (meeting := (brick, d, False)) in self.must and meeting not in self._is_pending:
+                self._is_pending.add(meeting)
+                self._pending.append(meeting)

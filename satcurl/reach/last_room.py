@@ -5,27 +5,20 @@ stone is *away* at the start and after it hits another brick; from there it can 
 room from any cell on which it could then rest.
 
 Soundness. Follow a real plan, and forget all bricks outside the room. Each throw is then one of the
-moves below, whichever bricks make up the room. So no plan is shorter than that game's shortest.
+throws below, whichever bricks make up the room. So no plan is shorter than that game's shortest.
 """
 
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from satcurl.puzzle.board import BRICK, DIRECTIONS, DOWN, GOAL, OUTSIDE, RIGHT, UP, Board
+from satcurl.reach.facts import Reach, Step, Throw
+from satcurl.runtime.limits import Limits
 
 # Beyond these a room is no longer much easier than its board, or lets too much in from outside.
 MOST_BRICKS, SHARE_OF_BRICKS, MOST_DOORS = 64, 0.2, 4
-AWAY = 0
+AWAY = 0  # as a throw's origin or target; no stone or brick is ever on this cell
 RowOrColumn = tuple[int, int]  # a row (RIGHT) or a column (DOWN), and its number
-
-
-class RoomMove(NamedTuple):
-    origin: int  # a cell, or AWAY
-    direction: int
-    crossed: tuple[int, ...]  # of the room's bricks
-    target: int  # a brick of the room, the goal, or AWAY
-    stop: int
 
 
 def last_room(board: Board) -> set[int]:
@@ -61,20 +54,64 @@ def last_room(board: Board) -> set[int]:
     return best
 
 
-def room_moves(board: Board, room: set[int]) -> list[RoomMove]:
+def room_throws(board: Board, room: set[int]) -> list[Throw]:
     """Every throw of the game on the room's bricks, that from AWAY to AWAY included."""
     targets = [*sorted(room), board.goal]
-    moves = [RoomMove(AWAY, UP, (), AWAY, AWAY)]
-    moves += [move for t in targets for d in DIRECTIONS for move in _way_in(board, room, t, d)]
-    cells = {AWAY, board.goal}
-    for move in moves:
-        if move.stop not in cells:
-            cells.add(move.stop)
-            moves += [each for d in DIRECTIONS for each in _throws(board, room, move.stop, d)]
-    return moves
+    throws = [Throw(AWAY, UP, (), AWAY)]
+    throws += [each for t in targets for d in DIRECTIONS for each in _way_in(board, room, t, d)]
+    stops = set()
+    for throw in throws:
+        if throw.target in room:
+            stop = throw.target - board.offsets[throw.direction]
+            if stop not in stops:
+                stops.add(stop)
+                throws += [each for d in DIRECTIONS for each in _throws(board, room, stop, d)]
+    return throws
 
 
-def _way_in(board: Board, room: set[int], target: int, d: int) -> Iterator[RoomMove]:
+class RoomReach(Reach):
+    """The game on the room's bricks, unrolled for the encoding `throws`.
+
+    `opening` has the first step at which each entrance can be hit from away. An encoding knows no
+    "away", so each step has a cell for it beyond the board, with a brick on every side.
+    """
+
+    def __init__(
+        self,
+        board: Board,
+        throws: list[Throw],
+        opening: dict[int, int],
+        horizon: int,
+        limits: Limits,
+    ) -> None:
+        self._throws: list[list[Throw]] = []
+        steps, origins, broken = [], {board.start}, set[int]()
+        away, last_opening = board.start, max(opening.values())
+        for t in range(horizon):
+            made, away_after = [], (t + 2) * len(board.grid)
+            for origin, d, crossed, target in throws:
+                waits_in_vain = origin == target == AWAY and t >= last_opening
+                if waits_in_vain or t < opening.get(target, 0) or not broken.issuperset(crossed):
+                    continue
+                if (cell := away if origin == AWAY else origin) in origins and (
+                    t or origin == AWAY
+                ):
+                    obstacle = away_after + board.offsets[d] if target == AWAY else target
+                    made.append(Throw(cell, d, crossed, obstacle))
+            ends = {(throw.target, throw.direction) for throw in made}
+            wins = {end for end in ends if end[0] == board.goal}
+            stops = {brick - board.offsets[d] for brick, d in ends - wins}
+            steps.append(Step(t, origins, ends - wins, (), wins, stops))
+            self._throws.append(made)
+            broken.update(brick for brick, _ in ends)
+            origins, away = stops, away_after
+        super().__init__(board, steps, limits)
+
+    def throws(self, step: Step) -> list[Throw]:
+        return self._throws[step.t]
+
+
+def _way_in(board: Board, room: set[int], target: int, d: int) -> Iterator[Throw]:
     """From the nearest cell on the line that the stone can be away on, which crosses least."""
     grid, offset = board.grid, board.offsets[d]
     stop = target if target == board.goal else target - offset
@@ -85,23 +122,23 @@ def _way_in(board: Board, room: set[int], target: int, d: int) -> Iterator[RoomM
         neighbours = (cell + each for each in board.offsets)
         beside_another = any(grid[other] == BRICK and other not in room for other in neighbours)
         if cell != stop and (beside_another or cell == board.start):
-            yield RoomMove(AWAY, d, tuple(crossed), target, stop)
+            yield Throw(AWAY, d, tuple(crossed), target)
             return
         cell -= offset
 
 
-def _throws(board: Board, room: set[int], origin: int, d: int) -> Iterator[RoomMove]:
+def _throws(board: Board, room: set[int], origin: int, d: int) -> Iterator[Throw]:
     grid, offset = board.grid, board.offsets[d]
     cell, has_left = origin + offset, False
     crossed: list[int] = []
     while grid[cell] not in (OUTSIDE, GOAL):
         if cell in room:
             if cell - offset != origin:
-                yield RoomMove(origin, d, tuple(crossed), cell, cell - offset)
+                yield Throw(origin, d, tuple(crossed), cell)
             crossed.append(cell)
         elif grid[cell] == BRICK and cell - offset != origin and not has_left:
             has_left = True
-            yield RoomMove(origin, d, tuple(crossed), AWAY, AWAY)
+            yield Throw(origin, d, tuple(crossed), AWAY)
         cell += offset
     if cell == board.goal:
-        yield RoomMove(origin, d, tuple(crossed), cell, cell)
+        yield Throw(origin, d, tuple(crossed), cell)

@@ -3,7 +3,7 @@
 Each pair of a step and a cell gets three sets of bricks, from the ways on to the goal:
 
     needs   every such way crosses these bricks without hitting them, so they are gone already
-    keeps   every such way hits these bricks, so they still stand
+    stands  every such way hits these bricks, so they still stand
     some    at least one of these bricks is gone already
 
     . a . c . .     A third throw wins from x if b is gone, so x needs {b}. Coming from p meets that
@@ -11,8 +11,8 @@ Each pair of a step and a cell gets three sets of bricks, from the ways on to th
     . S . q d .     may = {d} there, and that throw is dropped.
 
 Soundness. Take a real winning plan after t throws, with the set G of bricks gone. Then
-needs <= G <= may, `keeps` is disjoint from G >= must, and G has exactly t bricks. Only throws that
-fail this are dropped. Where ways merge, `needs` and `keeps` are intersected, which keeps the claim.
+needs <= G <= may, `stands` is disjoint from G >= must, and G has exactly t bricks. Only throws that
+fail this are dropped. Where ways merge, `needs` and `stands` are intersected, so the claim holds.
 
 Soundness of `some`. Where ways need different bricks, `needs` forgets them all, but `some` does
 not. For t > 0 all bricks will do as `some`, and so will any one brick of `needs`. The claim also
@@ -32,7 +32,7 @@ from satcurl.puzzle.board import BRICK
 from satcurl.reach.facts import Ahead, Approach, Step
 from satcurl.reach.sweep import Masks, Sweep
 
-Demand = tuple[int, int, int]  # needs, keeps and some
+Demand = tuple[int, int, int]  # needs, stands and some
 End = tuple[Approach, Demand]  # how a throw ends, and what that demands before it
 ALL_BRICKS = -1
 NO_DEMAND = 0, 0, ALL_BRICKS
@@ -77,12 +77,12 @@ class BackwardPass:
 def _hits_that_stop_on(cells: dict[int, Demand], sweep: Sweep) -> list[End]:
     """A hit meets the need for its brick, and asks that the brick stands until then."""
     ends = []
-    for stop, (needs, keeps, some) in cells.items():
+    for stop, (needs, stands, some) in cells.items():
         for d, offset in enumerate(sweep.board.offsets):
             number = sweep.numbers.get(stop + offset)
-            if number is not None and not keeps & (bit := 1 << number):
+            if number is not None and not stands & (bit := 1 << number):
                 before = ALL_BRICKS if some & bit else some
-                ends.append(((stop + offset, d), (needs & ~bit, keeps | bit, before)))
+                ends.append(((stop + offset, d), (needs & ~bit, stands | bit, before)))
     return ends
 
 
@@ -122,7 +122,7 @@ class _Throw:
             del self.origins[cell]
             self.complete = False
 
-    def _walk_back(self, target: int, d: int, needs: int, keeps: int, some: int) -> bool:
+    def _walk_back(self, target: int, d: int, needs: int, stands: int, some: int) -> bool:
         """Try each cell of the line as the origin. Invariant: `needs` has the bricks passed."""
         sweep, t, barred, masks_of = self._sweep, self._t, self._barred, self._masks_of
         grid, offset, marks = sweep.board.grid, sweep.board.offsets[d], self._stations.marks
@@ -136,14 +136,14 @@ class _Throw:
                 self.complete = False
                 break
             masks = masks_of(cell)
-            if masks and cell != touching and self._start_from(cell, masks, needs, keeps, some):
+            if masks and cell != touching and self._start_from(cell, masks, needs, stands, some):
                 found = True
                 if crossed:
                     self.crossings.update(crossed)
                     crossed = []
             if grid[cell] == BRICK:
                 number = sweep.numbers.get(cell, known)
-                if number >= known or keeps & (bit := 1 << number):
+                if number >= known or stands & (bit := 1 << number):
                     break
                 needs |= bit
                 if (needs >> number).bit_count() > t - sweep.earliest[number]:
@@ -152,17 +152,22 @@ class _Throw:
             cell = cell - offset if marks[cell - offset] else self._stations.behind[d][cell]
         return found
 
-    def _start_from(self, cell: int, masks: Masks, needs: int, keeps: int, some: int) -> bool:
+    def _start_from(self, cell: int, masks: Masks, needs: int, stands: int, some: int) -> bool:
         """If the sweep's masks can meet the demand, merge it into the cell's."""
         may, must = masks
-        if may | needs != may or keeps & must or (must | needs).bit_count() > self._t:
+        if may | needs != may or stands & must or (must | needs).bit_count() > self._t:
             return False
         if self._t and not some & may:
             return False
-        # High bits were hit late and by few routes, so they make the stricter `some`.
-        some = 1 << needs.bit_length() - 1 if needs >= some & -some else some & may
-        if other := self.origins.get(cell):
-            self.origins[cell] = needs & other[0], keeps & other[1], some | other[2]
+        # Any one brick of `needs` will do as `some`. High bits were hit late and by few routes, so
+        # the set whose lowest bit is higher is the stricter one.
+        lowest_bit = some & -some
+        if needs >= lowest_bit:
+            some = 1 << (needs.bit_length() - 1)  # the highest bit of `needs`
         else:
-            self.origins[cell] = needs, keeps, some
+            some &= may
+        if other := self.origins.get(cell):
+            self.origins[cell] = needs & other[0], stands & other[1], some | other[2]
+        else:
+            self.origins[cell] = needs, stands, some
         return True

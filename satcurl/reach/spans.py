@@ -8,15 +8,27 @@ Soundness. A plan passes the parts in their order, and in each it breaks no more
 part has, which is the length of the span. So every plan fits, and in exactly one way.
 """
 
+import math
 from collections.abc import Iterator
 
+from satcurl.errors import Stopped
+from satcurl.puzzle.board import Board
 from satcurl.reach.facts import Approach, Reach, Step, check_facts
-from satcurl.reach.graph import HitGraph, Part
+from satcurl.reach.graph import MOST_BRICKS, HitGraph, Part
 from satcurl.reach.trimming import trimmed
+from satcurl.runtime.limits import Limits
 
 
 def longest_span(graph: HitGraph, parts: list[Part]) -> int:
     return max(_length(_hits(graph, part)) for part in parts)
+
+
+def spans_of(board: Board, limits: Limits) -> Reach:
+    """`unroll_in_spans`, however long the spans are."""
+    graph = HitGraph(board, limits)
+    if not graph.explore(math.inf):
+        raise Stopped("memory", f"a model with idle steps takes up to {MOST_BRICKS:,} bricks")
+    return unroll_in_spans(graph, graph.parts())
 
 
 def unroll_in_spans(graph: HitGraph, parts: list[Part]) -> Reach:

@@ -6,15 +6,20 @@ from satcurl.puzzle.replay import in_words
 from satcurl.solving.result import Result
 
 
-def as_lines(result: Result, with_plan: bool, with_picture: bool) -> str:
-    lines = [f"{result.answer} {result.plan}" if with_plan and result.plan else result.answer]
+def answer_line(result: Result, with_plan: bool) -> str:
+    return f"{result.answer} {result.plan}" if with_plan and result.plan else result.answer
+
+
+def further_lines(result: Result, with_picture: bool) -> list[str]:
+    """What follows the answer: the list of plans, and the picture."""
+    lines = []
     if result.plans:
         lines += [*result.plans, _how_many(result, len(result.plans))]
     if with_picture:
         from satcurl.pictures.terminal import for_terminal
 
         lines += [for_terminal(result.figure(), sys.stdout), ""]
-    return "\n".join(lines)
+    return lines
 
 
 def what_is_known(result: Result) -> str:
@@ -29,7 +34,8 @@ def what_is_known(result: Result) -> str:
 def _how_many(result: Result, count: int) -> str:
     plans = f"{count:,} shortest plan{'' if count == 1 else 's'}"
     if result.all_plans_listed:
-        return f"{plans}; the list is complete" + (", so the solution is unique" * (count == 1))
+        unique = ", so the solution is unique" if count == 1 else ""
+        return f"{plans}; the list is complete{unique}"
     if result.stopped_by:
         return f"{plans} found before the search stopped; there may be more"
     return f"{plans} listed; there are more, see --max-plans"

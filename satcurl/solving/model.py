@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from satcurl.backends.base import Problem
-from satcurl.errors import CheckFailed
+from satcurl.errors import CheckFailed, EncodingError
 from satcurl.formula.cpsat_text import literal_of, reference
 from satcurl.formula.formula import FALSE, TRUE, Formula
 from satcurl.kit import Timeline, Value
@@ -62,6 +62,10 @@ class Model:
         return plan
 
 
+class NotRefined(EncodingError):
+    """A lazy encoding has no constraint against a plan that fails the replay."""
+
+
 def build_model(
     encoding: Plugin, reach: Reach, limits: Limits, formula: Formula | None = None
 ) -> Model:
@@ -100,7 +104,9 @@ def _refine(encoding: Plugin, formula: Formula, refine: Any, value: Value) -> No
         refine(value)
         added = formula.since(mark)
         if not added.constraint_count:
-            raise ValueError("its refine added no constraint against a plan that fails the replay")
+            raise NotRefined(
+                f"{encoding}: its refine added no constraint against a plan that fails the replay"
+            )
         added.validate([])
 
 

@@ -7,7 +7,7 @@ import math
 from bisect import insort
 from collections.abc import Callable
 from contextlib import closing
-from itertools import islice, product
+from itertools import islice
 from typing import NamedTuple
 
 from satcurl.errors import CheckFailed, Stopped
@@ -15,17 +15,19 @@ from satcurl.formula.formula import TRUE
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
 from satcurl.puzzle.state_graph import plans_in_order
-from satcurl.reach.checkpoints import Leg, legs_of
+from satcurl.reach.checkpoints import Leg
 from satcurl.reach.facts import Reach
-from satcurl.reach.graph import HitGraph
-from satcurl.reach.spans import longest_span, unroll_in_spans
-from satcurl.runtime.guard import Tell, guarded
+from satcurl.runtime.guard import guarded
 from satcurl.runtime.limits import Limits
+from satcurl.solving import main_loop
 from satcurl.solving.enumeration import Enumeration
+from satcurl.solving.legs import shortest_chains
 from satcurl.solving.result import Result
+from satcurl.solving.search import Search
 from satcurl.solving.solver import Solver
-from satcurl.solving.splitting import LONGEST_SPAN
+from satcurl.solving.structure import CHEAP_WIDTH, StructureFinder
 
+OnPlan = Callable[[str], object]
 # The work that plain search may spend on checking a list, by the `check` option.
 CHECK_BUDGETS = {"off": 0, "budget": 500_000, "full": math.inf}
 
@@ -45,9 +47,10 @@ def shortest_plans(solver: Solver, result: Result, most: int, limits: Limits) ->
     board, known, config = result.board, result.plan, solver.config
     seen = {known}
 
-    def search(tell: Tell) -> list[str]:
+    def search(on_plan: OnPlan) -> list[str]:
+        whole = solver.new_search(board, len(known), limits)
         # One plan too many tells a list that is cut short from one that just fits.
-        return _Lister(solver, result, most + 1, limits, tell).plans()
+        return _plans_of(solver, whole, len(known), most + 1, on_plan)
 
     try:
         found = guarded(search, limits, seen.add) if config.runs_user_code else search(seen.add)
@@ -60,71 +63,56 @@ def shortest_plans(solver: Solver, result: Result, most: int, limits: Limits) ->
     return Listing(found[:most], len(found) <= most)
 
 
-class _Lister:
-    """Finds the first `count` plans as short as a result's, and tells each that it meets."""
+def _plans_of(
+    solver: Solver, search: Search, optimum: int, count: int, on_plan: OnPlan = lambda plan: None
+) -> list[str]:
+    """The first `count` plans of the optimum's length. `on_plan` is told some on the way."""
+    board, structure = search.board, _structure_for(search, optimum)
+    if isinstance(structure, list):
 
-    def __init__(
-        self, solver: Solver, result: Result, count: int, limits: Limits, tell: Tell
-    ) -> None:
-        self._solver, self._board, self._throws = solver, result.board, result.lower_bound
-        self._calls, self._count, self._limits, self._tell = result.calls, count, limits, tell
+        def plans_of_leg(leg: Search) -> list[str]:
+            return _plans_of(solver, leg, leg.lower, count)
 
-    def plans(self) -> list[str]:
-        """They are listed in the way that the board was solved."""
-        board, spans = self._board, None
-        in_parts = any(call["part"] for call in self._calls)
-        in_spans = self._solver.config.idles and any(call["idle"] for call in self._calls)
-        if in_parts or in_spans:
-            graph = HitGraph(board, self._limits)
-            parts = graph.parts() if graph.explore(math.inf) else []
-            if in_parts and (legs := legs_of(graph, parts)):
-                return self._chains(legs)
-            if in_spans and parts and longest_span(graph, parts) <= LONGEST_SPAN:
-                spans = unroll_in_spans(graph, parts)
-        return self._ways(board, self._throws, self._tell, spans)
+        chains = shortest_chains(search, structure, main_loop.solve, count, plans_of_leg)
+        for chain in chains:
+            _check_wins(board, chain, optimum)
+        return chains
+    reach = structure or search.pruning.unroll(optimum, optimum)
+    with closing(Enumeration(solver, reach, search.limits, optimum, bool(structure))) as plans:
 
-    def _chains(self, legs: list[Leg]) -> list[str]:
-        """For each checkpoint in turn, keep the first of the shortest plans that lead to it."""
-        first_plans = {self._board.start: [""]}
-        for leg in legs:
-            if not (befores := first_plans.get(leg.first)):
-                continue
-            rivals = first_plans.get(leg.last, [])
-            most = (len(rivals[0]) if rivals else self._throws) - len(befores[0])
-            if most > 0 and (way := self._solver.shortest_plan(leg.board, most, self._limits)):
-                ways = self._ways(leg.board, len(way), lambda way: None)
-                chains = map("".join, islice(product(befores, ways), self._count))
-                ties = rivals if len(way) == most else []
-                first_plans[leg.last] = sorted({*ties, *chains})[: self._count]
-        plans = first_plans.get(self._board.goal, [])
-        for plan in plans:
-            _check_wins(self._board, plan, self._throws)
-        return plans
+        def check(plan: str) -> None:
+            _check_wins(board, plans.played[plan], optimum)
+            on_plan(plans.played[plan])
 
-    def _ways(self, board: Board, throws: int, tell: Tell, spans: Reach | None = None) -> list[str]:
-        def check(way: str) -> None:
-            _check_wins(board, plans.played[way], throws)
-            tell(plans.played[way])
-
-        solver, limits = self._solver, self._limits
-        reach = spans or solver.config.pruning(board, limits).unroll(throws, throws)
-        with closing(Enumeration(solver, reach, limits, throws, padded=bool(spans))) as plans:
-            return [plans.played[way] for way in _first_plans(plans, self._count, check)]
+        return [plans.played[plan] for plan in _first_plans(plans, count, check)]
 
 
-def _first_plans(enumeration: Enumeration, count: int, check: Callable[[str], None]) -> list[str]:
+def _structure_for(search: Search, optimum: int) -> list[Leg] | Reach | None:
+    """It is sought as hard as the method would have had to, to close the gap to this optimum."""
+    finder = StructureFinder(search)
+    search.relax(up_to=main_loop.LONG_GAME)
+    search.raise_bound(optimum)
+    if search.relaxed_bound != optimum and (structure := finder.find(CHEAP_WIDTH)):
+        return structure
+    search.relax()
+    is_late = optimum > (search.relaxed_bound or 0) + main_loop.LATE_RISE
+    return finder.find(math.inf) if is_late else None
+
+
+def _first_plans(enumeration: Enumeration, count: int, check: OnPlan) -> list[str]:
     """Keep the alphabetically first `count` plans seen, until no earlier one is left."""
     found: list[str] = []
 
     def take(assumption: int = TRUE) -> bool:
-        if (plan := enumeration.next_plan(assumption)) is None:
-            return False
-        check(plan)
-        insort(found, plan)
+        is_new = False
+        for plan in enumeration.next_plans(count, assumption):
+            check(plan)
+            insort(found, plan)
+            is_new = True
         del found[count:]
-        if len(found) == count:
+        if is_new and len(found) == count:
             enumeration.rule_out_after(found[-1])
-        return True
+        return is_new
 
     while len(found) < count:
         if not take():

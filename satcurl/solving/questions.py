@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from satcurl.errors import UsageError
 from satcurl.puzzle.board import Board
@@ -31,14 +31,20 @@ class Questions:
             raise UsageError(f"max_plans must be a whole number from 1 up, not {most!r}")
 
     def answer(
-        self, solver: Solver, board: Board, watch: Callable[[int], None] = lambda bound: None
+        self,
+        solver: Solver,
+        board: Board,
+        watch: Callable[[int], object] = lambda bound: None,
+        before_listing: Callable[[Result], object] = lambda result: None,
     ) -> Result:
+        """`watch` is told the rising lower bound, and `before_listing` the result without plans."""
         listing = self.all_plans or self.max_plans
         limits = solver.config.limits() if listing else None  # for the solve and the list together
         result = replace(solver.solve(board, watch=watch), _explain=_explain)
         if limits:
             from satcurl.solving.plan_list import shortest_plans
 
+            before_listing(result)
             most = self.max_plans or DEFAULT_MAX_PLANS
             plans, whole, stopped = shortest_plans(solver, result, most, limits)
             result = replace(result, plans=plans, all_plans_listed=whole)
@@ -53,10 +59,10 @@ class Questions:
         solver: Solver,
         boards: Sequence[Board],
         jobs: int,
-        watch: Callable[[int], None] = lambda bound: None,
+        **callbacks: Callable[[Any], object],
     ) -> Generator[Result, None, None]:
-        """In order. With several jobs, `watch` is called in their processes."""
-        return ordered_map(partial(self.answer, solver, watch=watch), boards, jobs)
+        """In order. With several jobs, the callbacks of `answer` are called in their processes."""
+        return ordered_map(partial(self.answer, solver, **callbacks), boards, jobs)
 
 
 def _explain(result: Result) -> "Explanation":

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from satcurl.backends import BACKENDS, open_backend
@@ -11,11 +10,12 @@ from satcurl.backends.base import Problem, Session
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.puzzle.board import Board
 from satcurl.runtime.limits import Limits
+from satcurl.solving import main_loop
+from satcurl.solving.call_log import CallLog
 from satcurl.solving.config import Config
-from satcurl.solving.oracle_check import budget_for, judge
+from satcurl.solving.oracle_check import budget_for, judge_if_hopeful
 from satcurl.solving.result import OracleCheck, Result, Status
 from satcurl.solving.search import Method, Search
-from satcurl.solving.splitting import solve_with
 from satcurl.solving.strategies import Strategy
 
 
@@ -36,22 +36,26 @@ class Solver:
 
             self.backend = show_and_load
         self._method = Method(
-            config.loaded_encoding,
-            config.pruning,
-            self.backend,
-            BACKENDS[config.backend],
-            config.branching_order,
-            config.seed,
-            config.log,
-            config.splits,
-            config.idles,
+            encoding=config.loaded_encoding,
+            pruning=config.pruning,
+            strategy=config.plugins["strategy"],
+            backend=self.backend,
+            incremental=BACKENDS[config.backend].incremental,
+            branching=config.branching_order,
+            seed=config.seed,
+            legs=config.splits,
+            last_room=config.splits,
+            idles=config.idles,
         )
+
+    def new_search(self, board: Board, max_throws: int | None, limits: Limits) -> Search:
+        return Search(board, max_throws, self._method, limits, CallLog(self.config.log))
 
     def solve(
         self,
         board: Board,
         strategy: Strategy | None = None,
-        watch: Callable[[int], None] = lambda bound: None,
+        watch: Callable[[int], object] = lambda bound: None,
     ) -> Result:
         """Raises CheckFailed, naming the board, if the replay or the oracle disagrees.
 
@@ -59,27 +63,25 @@ class Solver:
         """
         config, began, limits = self.config, time.perf_counter(), self.config.limits()
 
-        def new_search(on_news: Callable[[Search], object]) -> Search:
-            return Search(board, config.max_throws, self._method, limits, on_news)
-
-        def run(tell: Callable[[Any], object]) -> Result:
-            search = new_search(lambda search: tell((search.lower, search.plan)))
+        def run(send_progress: Callable[[Any], object]) -> Result:
+            search = self.new_search(board, config.max_throws, limits)
+            search.watch = lambda bounds: send_progress((bounds.lower, bounds.plan))
             try:
-                stopped = _run(search, strategy or partial(solve_with, self._run_strategy))
-                verdict = search.timed("check", self._cross_check, search)
+                stopped = _run(search, strategy or main_loop.solve)
+                verdict = search.log.timed("check", self._cross_check, search)
             except CheckFailed as failure:
                 raise CheckFailed(failure.cause, board) from None
             return self._result(search, stopped, verdict, began)
 
         if not config.runs_user_code:
-            return run(lambda news: watch(news[0]))
+            return run(lambda progress: watch(progress[0]))
         from satcurl.runtime.guard import guarded
 
         # A user's code may hang. What it had found by then is all that is left of it.
-        last_heard = new_search(lambda search: None)
+        last_heard = self.new_search(board, config.max_throws, limits)
 
-        def listen(news: tuple[int, str | None]) -> None:
-            last_heard.lower, last_heard.plan = news
+        def listen(progress: tuple[int, str | None]) -> None:
+            last_heard.lower, last_heard.plan = progress
             watch(last_heard.lower)
 
         try:
@@ -87,22 +89,6 @@ class Solver:
         except Stopped as stopped:
             verdict: OracleCheck = "off" if config.check == "off" else "out of budget"
             return self._result(last_heard, stopped, verdict, began)
-
-    def new_search(self, board: Board, max_throws: int | None, limits: Limits) -> Search:
-        return Search(board, max_throws, self._method, limits, lambda search: None)
-
-    def shortest_plan(self, board: Board, max_throws: int, limits: Limits) -> str | None:
-        """Without the oracle, and within limits that are already running. Raises Stopped."""
-        search = self.new_search(board, max_throws, limits)
-        solve_with(self._run_strategy, search)
-        return search.plan
-
-    def _run_strategy(self, search: Search) -> None:
-        strategy = self.config.plugins["strategy"]
-        with strategy.running():
-            strategy.function(search)
-        if not search.done():
-            raise Stopped("crash", f"the {strategy} returned before the board was decided")
 
     def _result(
         self, search: Search, stopped: Stopped | None, verdict: OracleCheck, began: float
@@ -113,7 +99,7 @@ class Solver:
         else:
             status = "feasible" if search.plan else "unknown"
         largest = max(search.calls, key=lambda call: call["variables"], default={})
-        seconds = {**search.seconds, "total": time.perf_counter() - began}
+        seconds = {**search.log.seconds, "total": time.perf_counter() - began}
         relaxed = search.relaxed_bound
         return Result(
             status=status,
@@ -152,7 +138,9 @@ class Solver:
         budget = math.inf if config.check == "full" else budget_for(search.calls)
         try:
             search.limits.check_time()
-            verdict, objection = judge(search.board, bound, None, budget, search.limits.check_time)
+            verdict, objection = judge_if_hopeful(
+                search.board, bound, budget, search.limits.check_time
+            )
         except (Stopped, MemoryError):
             return "out of budget"
         if verdict == "disagrees":

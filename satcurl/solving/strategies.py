@@ -1,6 +1,6 @@
 """Horizon strategies: which models to build, and what to ask of each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from satcurl.solving.search import Search
@@ -17,15 +17,28 @@ def legs(search: Search) -> None:
 
 def windows(search: Search) -> None:
     """Minimise with the objective over a window of horizons, widened while it holds no plan."""
+    for _ in refuted_windows(search):
+        pass
+
+
+def refuted_windows(search: Search) -> Iterator[int]:
+    """Solve one window after the other, and yield the horizon of each that held no plan."""
     first, has_narrow_models = search.lower, False
     while not search.done():
-        has_narrow_models |= search.try_narrow()
+        if search.try_narrow():
+            has_narrow_models = True
+            if not search.done():
+                yield search.lower
+        if search.done():
+            return
+        # A narrow model of the next horizon costs far less than a wider window. So then the
+        # horizons that pruning alone has ruled out do not count as gained.
+        since = (search.relaxed_bound or 1) if has_narrow_models else first
+        end = max(search.first_horizon, _end_of_window(search, search.lower - since))
+        with search.unrolled(end) as unrolled:
+            unrolled.minimize()
         if not search.done():
-            # A narrow model of the next horizon costs far less than a wider window. So then the
-            # horizons that pruning alone has ruled out do not count as gained.
-            since = (search.relaxed_bound or 1) if has_narrow_models else first
-            with search.unrolled(_end_of_window(search, search.lower - since)) as unrolled:
-                unrolled.minimize()
+            yield search.lower - 1
 
 
 def _end_of_window(search: Search, gained: int) -> int:
@@ -67,15 +80,15 @@ def decide(search: Search) -> None:
     search.relax()
     if search.done():
         return
-    if (reach := search.whole_game_facts(search.limit)).can_win():
-        with closing(search.load(reach)) as unrolled:
-            unrolled.ask(unrolled.horizon)
+    with closing(search.model_of(search.whole_game_facts(search.limit))) as unrolled:
+        unrolled.ask(unrolled.horizon)
     if not search.plan:
-        search.raise_bound(search.limit + 1)
+        search.raise_bound(search.limit + 1)  # spans may have fewer steps, and hold every plan
 
 
 Strategy = Callable[[Search], None]
 DEFAULT_STRATEGY = "legs"
+WINDOW_STRATEGIES = ("legs", "windows")
 STRATEGIES: dict[str, Strategy] = {
     "legs": legs,
     "windows": windows,

@@ -16,7 +16,7 @@ from satcurl.cli import progress
 from satcurl.errors import Stopped
 from satcurl.puzzle import state_graph
 from satcurl.puzzle.replay import replay
-from satcurl.solving import explanation, splitting
+from satcurl.solving import explanation, main_loop
 from satcurl.solving.enumeration import Enumeration
 from support import DEEP, EXAMPLE, KNOTTY, board, random_boards, wait_until
 
@@ -80,7 +80,7 @@ def test_the_first_of_a_million_plans_come_at_once(backend):
 
 
 def test_a_list_made_of_legs_is_the_list_of_the_whole_game(monkeypatch):
-    monkeypatch.setattr(splitting, "LONG_GAME", 0)
+    monkeypatch.setattr(main_loop, "LONG_GAME", 0)
     split = 0
     for each in [MANY, STRAY, *leaky_boards(40, seed=2)]:
         if each.brick_count < 60 and any(c["part"] for c in satcurl.solve(each, None).calls):
@@ -113,7 +113,7 @@ def test_a_limit_never_makes_the_list_look_whole(cli, monkeypatch):
     def out_of_time(*_):
         raise Stopped("time", "the time limit ran out")
 
-    monkeypatch.setattr(Enumeration, "next_plan", out_of_time)
+    monkeypatch.setattr(Enumeration, "next_plans", out_of_time)
     ran = cli("solve", EXAMPLE, "--all-plans")
     assert ran.code == 3 and "there may be more" in ran.out and "time limit" in ran.err
     undecided = satcurl.solve(DEEP, None, all_plans=True, time_limit=1e-6)

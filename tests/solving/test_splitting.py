@@ -19,10 +19,10 @@ from satcurl.reach.checkpoints import legs_of
 from satcurl.reach.graph import HitGraph
 from satcurl.reach.last_room import last_room
 from satcurl.reach.spans import unroll_in_spans
-from satcurl.solving import splitting
+from satcurl.solving import main_loop, structure
 from satcurl.solving.config import Config
-from satcurl.solving.endgame import bound_by_endgame
 from satcurl.solving.enumeration import Enumeration
+from satcurl.solving.last_room_game import bound_by_last_room
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import windows
 from support import DEEP, ROOT, random_boards
@@ -64,7 +64,7 @@ def test_the_shortest_chains_of_legs_are_the_shortest_plans(split_boards):
 
 
 def test_legs_give_the_oracles_answer_at_every_limit(split_boards, monkeypatch):
-    monkeypatch.setattr(splitting, "LONG_GAME", 0)
+    monkeypatch.setattr(main_loop, "LONG_GAME", 0)
     for each, _ in split_boards:
         best = fewest_throws(each, None)
         for limit in {None, best, best and best - 1}:
@@ -100,7 +100,7 @@ def test_splitting_is_a_switch_around_any_encoding_and_strategy(options, splits)
 
 def test_exploring_the_graph_pauses_on_an_open_board():
     graph = HitGraph(DEEP, Limits())
-    assert not graph.explore(splitting.FIRST_WIDTH)
+    assert not graph.explore(structure.CHEAP_WIDTH)
     assert len(graph.must) < DEEP.brick_count
 
 
@@ -156,10 +156,10 @@ def test_the_last_room_gives_a_true_bound(monkeypatch):
     rng, raised, decided = Random(3), 0, 0
     solver = Solver(Config(None, prune="forward", check="off"))
 
-    def endgame_alone(search):
+    def last_room_alone(search):
         search.relax()
         if not search.done():
-            bound_by_endgame(search, windows)
+            bound_by_last_room(search, windows)
 
     for _ in range(400):
         each = pocket(rng, 8, 4, rng.randint(1, 3))
@@ -167,7 +167,7 @@ def test_the_last_room_gives_a_true_bound(monkeypatch):
             best = fewest_throws(each, None, budget=20_000)
         except OutOfBudget:
             continue
-        result = solver.solve(each, endgame_alone)
+        result = solver.solve(each, last_room_alone)
         assert result.lower_bound <= (best or math.inf), str(each)
         assert result.throws in (None, best) or not result.decided
         raised += result.lower_bound > result.relaxed_bound
@@ -182,9 +182,9 @@ def test_any_bricks_will_do_as_the_last_room(monkeypatch):
         near_goal = [b for b in board.bricks() if abs(b - board.goal) % (board.width + 2) < 2]
         return {*near_goal, *(brick for brick in board.bricks() if rng.random() < 0.7)}
 
-    monkeypatch.setattr("satcurl.solving.endgame.last_room", some_bricks)
+    monkeypatch.setattr("satcurl.solving.last_room_game.last_room", some_bricks)
     for each in random_boards(400, seed=9, largest=5):
-        result = solver.solve(each, lambda search: bound_by_endgame(search, windows))
+        result = solver.solve(each, lambda search: bound_by_last_room(search, windows))
         assert result.lower_bound <= (fewest_throws(each, None) or math.inf), str(each)
         solved += result.lower_bound > 3
     assert solved > 30

@@ -11,9 +11,8 @@ import satcurl
 from satcurl.lab.families.makers import deep, random_board
 from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
 from satcurl.reach import graph, last_room, mutex, regression, sweep
-from satcurl.solving import search, splitting, strategies
+from satcurl.solving import legs, main_loop, search, strategies, structure
 
-TIME_LIMIT = 60
 THRESHOLDS = {
     (sweep, "SMALL_LAYER"): [0, 0, 4, 256],
     (sweep, "SHORT_MASK"): [0, 10, 2000],
@@ -28,12 +27,13 @@ THRESHOLDS = {
     (last_room, "MOST_DOORS"): [2, 4, 20],
     (search, "BOUND_STRIDE"): [1, 16],
     (search, "WIDE_STEP"): [0, 400],
-    (splitting, "LONG_GAME"): [0, 5, 40],
-    (splitting, "LITTLE_WORK"): [0, 0, 4000],
-    (splitting, "FIRST_WIDTH"): [0, 20, 500],
-    (splitting, "LATE_RISE"): [0, 2],
-    (splitting, "LONGEST_SPAN"): [0, 8, 25],
-    (splitting, "SPAN_SHARE"): [0.5, 100],
+    (main_loop, "LONG_GAME"): [0, 5, 50],
+    (main_loop, "FEW_FACTS"): [0, 0, 4000],
+    (structure, "CHEAP_WIDTH"): [0, 20, 500],
+    (main_loop, "LATE_RISE"): [0, 2],
+    (structure, "LONGEST_SPAN"): [0, 8, 25],
+    (structure, "SPAN_SHARE"): [0.5, 100],
+    (legs, "SMALL_LEG"): [0, 20, 300],
     (strategies, "SMALL_GAME"): [0, 50],
     (strategies, "NEAR_THE_END"): [1, 2.5],
 }
@@ -65,7 +65,7 @@ def compare_with_the_oracle(seeds, monkeypatch):
             monkeypatch.setattr(module, name, rng.choice(values))
         limit = rng.choice([None, None, best, best and best - 1])
         band = {"band": rng.randint(1, 2)}
-        result = satcurl.solve(board, limit, prune_params=band, check="off", time_limit=TIME_LIMIT)
+        result = satcurl.solve(board, limit, prune_params=band, check="off")
         assert result.decided, seed
         assert result.throws == (best if limit in (None, best) else None), seed
         paths.update({k for k in ("narrow", "idle", "part") for call in result.calls if call[k]})
