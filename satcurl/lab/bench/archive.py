@@ -31,16 +31,8 @@ from satcurl.lab.results.roster import read_roster
 FORMAT = 3
 CODE = "code"
 STORED_KEYS = (
-    "kind",
-    "options",
-    "name",
-    "families",
-    "plugin_files",
-    "words",
-    "build",
-    "files",
-    "cwd",
-)
+    "kind", "options", "name", "families", "plugin_files", "words", "build", "files", "cwd"
+)  # fmt: skip
 MOST_NAMES = 8
 Remark = Callable[[str], None]
 
@@ -177,9 +169,7 @@ def _load_study(folder: Path, file: Path) -> Study:
     toml, entrants = file.with_suffix(".toml"), list(filter(None, loaded))
     text = toml.read_bytes() if toml.is_file() else None
     seeds, offsets = stored.seeds, stored.horizon_offsets
-    return Study(
-        board_sets, entrants, seeds, offsets, limits, remarks, text, compare=stored.compare
-    )
+    return Study(board_sets, entrants, seeds, offsets, limits, remarks, text, stored.compare)
 
 
 def _load_entrant(
@@ -204,10 +194,8 @@ def _load_entrant(
         entrant = entrant.moved(copies)
         intact = {path for path in intact if entrant.plugin_files and path.suffix == ".py"}
     if entrant.kind == "solver":  # the folders of its modules may have been on the caller's path
-        modules = (
-            path for path in (*intact, *(copies if in_place else ())) if path.suffix == ".py"
-        )
-        entrant.python_path += import_folders(path.parent for path in modules)
+        originals = intact | copies.keys() if in_place else intact
+        entrant.python_path += import_folders(f.parent for f in originals if f.suffix == ".py")
     lacking = [path for path in map(Path, code.unstored) if path not in intact | copies.keys()]
     try:
         if entrant.kind == "solver":
@@ -236,9 +224,8 @@ def _with_plugins_loaded(
 
 def _from_format_2(entrant: dict[str, Any], study: _Study, read: list[str]) -> dict[str, Any]:
     """That format stored every module, and had the paths of other inputs only in the roster."""
-    home = Path(
-        [*entrant["plugin_files"].values(), *entrant["files"], *entrant["copies"], ""][0]
-    ).parent
+    named = [*entrant["plugin_files"].values(), *entrant["files"], *entrant["copies"]]
+    home = Path(named[0] if named else "").parent
     paths = [
         absolute(Path(entrant["cwd"] or "", name.replace("{dir}", str(home))))
         for name in read
@@ -267,7 +254,7 @@ def _from_format_1(entrant: dict[str, Any]) -> dict[str, Any]:
         ][:1],
         "words": program.get("words", []),
         "build": program.get("build", []),
-        "files": list(program.get("files", {})),
+        "files": program.get("also_reads", []),
         "cwd": program.get("cwd"),
         "copies": _places(program.get("files", {}))
         | {module["path"]: module["text"] for module in modules if module["text"]},

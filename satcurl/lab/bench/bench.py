@@ -135,16 +135,13 @@ class Bench:
         optima = {
             each.key: known
             for each in study.instances
-            if 0
-            < (known := known_optimum(each.board) or 0)
-            <= each.board.throw_limit(each.max_throws)
+            if (known := known_optimum(each.board) or 0) > 0
+            and known <= each.board.throw_limit(each.max_throws)
         }
         seconds = max(LEAST_OPTIMUM_SECONDS, OPTIMUM_TIME_FACTOR * study.limits["time_limit"])
         limits = {**study.limits, "time_limit": seconds}
         default, _ = solver_entrants({}, Path(), limits)
-        finder = replace(
-            study, entrants=default, seeds=[0], offsets=(), limits=limits, compare=False
-        )
+        finder = Study(study.board_sets, default, [0], (), limits)
         planned = finder.runs([Identity(default[0], self.folder, limits)], {})
         unwinnable = {each.key for each in study.instances if known_optimum(each.board) == -1}
         if runs := [run for run in planned if known_optimum(run.instance.board) is None]:

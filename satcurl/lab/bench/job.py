@@ -22,12 +22,9 @@ class Job(NamedTuple):
     board: bytes  # from `pack_board`
     folder: Path  # what `{out}` stands for
     watched: list[str]  # the files to hash after the run, besides those that a plug-in reads
-    own_code: str | None  # the hash that satcurl's code must have; None in a trial
+    own_code: str = ""  # the hash that satcurl's code must have where the run is done
     for_worker: FilesForWorker | None = None
-
-    @property
-    def is_trial(self) -> bool:
-        return self.own_code is None
+    is_trial: bool = False
 
 
 class Measured(NamedTuple):

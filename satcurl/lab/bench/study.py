@@ -95,8 +95,8 @@ class Study:
     limits: Mapping[str, float]  # time_limit and memory_limit
     remarks: list[str] = field(default_factory=list)
     file: bytes | None = None  # the TOML that it was read from
-    left_out: dict[str, str] = field(default_factory=dict)  # why an instance has no optimum
     compare: bool = False  # whether it is a comparison of encodings
+    left_out: dict[str, str] = field(default_factory=dict)  # why an instance has no optimum
 
     def __post_init__(self) -> None:
         boards = sum(len(each.boards) * len(each.max_throws) for each in self.board_sets)

@@ -31,40 +31,33 @@ def identify(
             results[measured.fields["key"]] = measured
             return True
 
-        watched = {n: NamedFiles(entrants[n], folder).watched for n in numbers}
-        runner([_trial(n, entrants[n], folder, limits, watched[n]) for n in watched], receive)
+        runner([_trial(n, entrants[n], folder, limits, watched(n)) for n in numbers], receive)
         return results
 
+    def watched(n: int) -> list[str]:
+        return NamedFiles(entrants[n], folder).watched
+
+    def needs_repeating(n: int) -> bool:
+        if entrants[n].has_plugins:
+            return bool(first[n].fields["formulas"])
+        return bool(first[n].files.written or watched(n) - first[n].files.hashes.keys())
+
     first = trials(n for n, entrant in enumerate(entrants) if entrant.has_users_code)
-    last = first | trials(
-        n for n, each in first.items() if _needs_repeating(each, entrants[n], folder)
-    )
+    last = first | trials(filter(needs_repeating, first))
     identities, unsteady = [], []
     for n, entrant in enumerate(entrants):
-        if n not in first:
-            identities.append(Identity(entrant, folder, limits))
-            continue
-        formulas = last[n].fields["formulas"]
-        if entrant.has_plugins and (not formulas or formulas != first[n].fields["formulas"]):
-            formulas = None
+        both = [first[n], last[n]] if n in first else []
+        found = {trial.fields["formulas"] for trial in both}
+        formulas = found.pop() if len(found) == 1 else None
+        if entrant.has_plugins and not formulas:
             unsteady.append(str(entrant))
-        uses = first[n].files, last[n].files
-        identities.append(Identity(entrant, folder, limits, uses, formulas))
-        identities[-1].fits(last[n].files)
+        identities.append(Identity(entrant, folder, limits, [t.files for t in both], formulas))
     if unsteady:
         remark(
             f"two trials of {', '.join(dict.fromkeys(unsteady))} did not end with the same "
             "formulas, so only a change to a file or a value will make a new entrant"
         )
     return identities
-
-
-def _needs_repeating(trial: Measured, entrant: Entrant, folder: Path) -> bool:
-    if entrant.has_plugins:
-        return bool(trial.fields["formulas"])
-    return bool(
-        trial.files.written or NamedFiles(entrant, folder).watched - trial.files.hashes.keys()
-    )
 
 
 def _trial(
@@ -74,7 +67,7 @@ def _trial(
     if entrant.has_plugins:
         config["time_limit"] = max(config["time_limit"], LEAST_SECONDS)
     fields = {"key": key, "config": config, "horizon_offset": None}
-    return Job(fields, entrant, pack_board(TRIAL_BOARD), folder, watched, None)
+    return Job(fields, entrant, pack_board(TRIAL_BOARD), folder, watched, is_trial=True)
 
 
 def passes_on_worker(job: Job, run: Callable[[Job], Measured | None]) -> bool:

@@ -21,7 +21,7 @@ class FileUse:
     hashes: Hashes = field(default_factory=dict)  # after the run, of the watched and the read files
     read: set[str] = field(default_factory=set)  # by a plug-in
     written: set[str] = field(default_factory=set)  # by anyone, since the run began
-    edited: set[str] = field(default_factory=set)  # by another than the plug-in, once looked at
+    edited: set[str] = field(default_factory=set)  # once opened, and not by the plug-in itself
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def watching(use: FileUse, watched: Iterable[str]) -> Iterator[Observer]:
             elif now and now[-1] >= began:  # perhaps by a subprocess of the plug-in
                 use.written.add(name)
             use.read.add(name)
-    changed = {name for name, version in before.items() if version_of(name) != version}
+    changed = {name for name in filter(os.path.isfile, before) if version_of(name) != before[name]}
     use.read = {name for name in use.read if absolute(name) not in its_own}
     use.written |= changed
     use.edited = {name for name in changed if before[name] and absolute(name) not in its_own}

@@ -31,18 +31,21 @@ def own_code(entrant: Entrant, uses_satcurl: bool) -> str:
 
 
 class Identity:
-    """`trials` and `formulas` are what the entrant's trials showed, if it has a user's code."""
+    """`key` is the hash, and `files` has the hash of each input.
+
+    `trials` and `formulas` are what the entrant's trials showed, if it has a user's code.
+    """
 
     def __init__(
         self,
         entrant: Entrant,
         folder: Path,
         limits: Mapping[str, float],
-        trials: Sequence[FileUse] = (FileUse(),),
+        trials: Sequence[FileUse] = (),
         formulas: str | None = None,
     ) -> None:
         self.start, self.named = entrant.start(), NamedFiles(entrant, folder)
-        self._fix_files(trials[0], trials[-1])
+        self._fix_files(*trials or (FileUse(), FileUse()))
         relative = (name for name in self.watched if not PurePath(name).is_absolute())
         needs_cwd = not self.paths(relative).isdisjoint(self.files)
         self.entrant = replace(entrant, cwd=str(self.start)) if needs_cwd else entrant
@@ -66,16 +69,18 @@ class Identity:
         self.record_fields = {"kind": entrant.kind, "source_hash": source_hash, "uses": uses}
 
     def _fix_files(self, first: FileUse, last: FileUse) -> None:
-        """A file that only the first trial wrote is a cache, which later trials read as input."""
-        written = self.paths(last.written)
-        self._outputs = written - (self.paths(first.hashes) - self.paths(first.written))
-        for path in self.paths(first.edited | last.edited) - self._outputs:
-            raise self.edited(path)
+        # A file that only the first trial wrote is a cache, and so an input from then on.
+        only_read_at_first = self.paths(first.hashes) - self.paths(first.written)
+        self._outputs = self.paths(last.written) - only_read_at_first
         self.watched = sorted({*self.named.watched, *last.read})
         paths = self.paths(self.watched)
-        always_inputs = self.named.listed | set(filter(is_code, paths))
-        inputs = sorted((paths - self._outputs) | always_inputs)
-        self.files = {path: hashed for path in inputs if (hashed := file_hash(path))}
+        inputs = (paths - self._outputs) | self.named.listed | set(filter(is_code, paths))
+        self.files = {path: hashed for path in sorted(inputs) if (hashed := file_hash(path))}
+        for name, hashed in (*first.hashes.items(), *last.hashes.items()):
+            path = absolute(self.start / name)
+            was_edited = name in first.edited and path not in self._outputs
+            if path in self.files and (was_edited or hashed != self.files[path]):
+                raise _edited(path)
         self.read_in_trial = self.paths(last.read).intersection(self.files)
         # A run may reach a file through another link.
         self._expected = dict.fromkeys(map(os.path.realpath, self._outputs), "output")
@@ -93,25 +98,26 @@ class Identity:
             if expected is None and (hashed or file_hash(path)):
                 raise UsageError(
                     f"a run of {self.entrant} used {path}, which its trial on a small board did "
-                    "not. List it in `files` or with --file; if it is new, run the command again"
+                    "not. List it in `files` or with --file. If it is new, run the same command "
+                    "again, and if it is output, write it on every board"
                 )
             if expected not in (hashed, "output"):
-                raise self.edited(path)
+                raise _edited(path)
         return self.paths(use.edited).intersection(self.files) <= self._outputs
 
     def content(self, path: Path) -> bytes:
         """One of its files, exactly as it was hashed."""
         content = path.read_bytes()
         if file_hash(path) != self.files[path]:
-            raise self.edited(path)
+            raise _edited(path)
         return content
 
-    @staticmethod
-    def edited(path: Path) -> UsageError:
-        return UsageError(
-            f"{path} was edited during the study, or differs on a worker. Run the same command "
-            "again. If a worker lacks the file, list it in `files` or with --file"
-        )
+
+def _edited(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} was edited during the study, or differs on a worker. Run the same command "
+        "again. If a worker lacks the file, list it in `files` or with --file"
+    )
 
 
 def _by_name(files: Mapping[Path, str]) -> Hashes:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -30,6 +31,9 @@ class NamedFiles:
         sources = (path for path in found if path in program or commands.is_source(path))
         self.scripts = [path for path in sources if path not in self.installed]
         self.beside = {file for script in self.scripts for file in commands.sources_beside(script)}
+        for script in filter(commands.is_source, self.scripts):  # a wrapper of a compiled program
+            text, nearby = commands.text_of(script), [*script.parent.iterdir(), *folder.glob("*")]
+            self.beside |= {file for file in nearby if file.name in text and shutil.which(file)}
         self.listed = set(map(Path, [*entrant.plugin_files.values(), *entrant.files]))
         # A piece of a word, such as a file that `sh -c` sources, may be private.
         whole = {*program, *(absolute(start / word) for word in (*entrant.words, *entrant.build))}

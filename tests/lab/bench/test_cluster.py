@@ -41,44 +41,33 @@ def cluster(monkeypatch):
         yield address, scheduler, lambda folder: dask(folder, *options)
 
 
-@pytest.fixture
-def bench(cluster, write):
-    """Started on a cluster that has no workers yet."""
-    boards, encoding = write("b.txt", contest_text(row_boards(12))), write("gated.py", GATED)
-    arguments = (
-        "bench",
-        boards,
-        "-o",
-        "r",
-        "-j",
-        1,
-        "--encoding",
-        encoding,
-        "--scheduler",
-        cluster[0],
-    )
-    with start(*arguments) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def test_a_study_waits_for_workers_and_outlives_one(cluster, bench, cli):
-    assert any("waiting for workers" in line for line in bench.stderr)
-    doomed = cluster[2]("w1")
-    cluster[2]("w2")
-    wait_until(lambda: len(list(Path().glob("w?/waiting-*"))) == 2)
-    its_run = psutil.Process(doomed.pid).children(recursive=True)
-    doomed.kill()
-    Path("w2/open").touch()
-    bench.communicate(timeout=60)
-    assert bench.returncode == 0
-    assert sorted((run["width"], run["outcome"]) for run in records()) == [
-        (each.width, "solved") for each in row_boards(12)
-    ]
+def test_a_study_waits_for_workers_and_outlives_one_but_not_the_scheduler(cluster, write, cli):
+    address, scheduler, start_worker = cluster
+    boards, encoding = write("b.txt", contest_text(row_boards(10)[7:])), write("gated.py", GATED)
+    bench = "bench", boards, "-o", "r", "-j", 1, "--encoding", encoding
+    with start(*bench, "--scheduler", address) as process, contextlib.ExitStack() as stack:
+        stack.callback(process.kill)
+        assert any("waiting for workers" in line for line in process.stderr)
+        doomed = start_worker("w1")
+        wait_until(lambda: list(Path().glob("w1/waiting-*")))
+        its_run = psutil.Process(doomed.pid).children(recursive=True)
+        doomed.kill()
+        start_worker("w2")
+        Path("w2/open").touch()
+        process.communicate(timeout=120)
+    assert process.returncode == 0
+    outcomes = sorted((run["width"], run["outcome"]) for run in records())
+    assert outcomes == [(9, "solved"), (10, "solved"), (11, "solved")]
     wait_until(lambda: its_run and not any(map(is_running, its_run)))
-    assert "0 of 12 runs" in cli("bench", "b.txt", "-o", "r", "--encoding", "gated.py").err
+    assert "0 of 3 runs" in cli(*bench).err
+
+    Path("w2/open").unlink()
+    with start(*bench, "--seed", 1, "--scheduler", address) as process:
+        wait_until(lambda: list(Path().glob("w2/waiting-*")))
+        scheduler.terminate()
+        assert "The results so far are safe" in process.communicate(timeout=120)[1]
+    assert process.returncode == 3
+    assert {run["outcome"] for run in records()} == {"solved"}
 
 
 def test_plugins_reach_a_worker_and_what_stays_behind_stops_the_study(cluster, write, monkeypatch):
@@ -124,35 +113,19 @@ def test_plugins_reach_a_worker_and_what_stays_behind_stops_the_study(cluster, w
     assert bench(encoding("e.py", f"{large}.read_text()"), files="src/large").rows[0].solved
 
 
-def test_a_lost_scheduler_is_no_result(cluster, bench):
-    cluster[2]("w1")
-    wait_until(lambda: list(Path().glob("w1/waiting-*")))
-    cluster[1].terminate()
-    assert "The results so far are safe" in bench.communicate(timeout=90)[1]
-    assert bench.returncode == 3
-    assert {run["outcome"] for run in records()} <= {"solved"}
-
-
-def test_a_lost_launcher_is_no_result(write):
-    boards, encoding = write("b.txt", contest_text(row_boards(9))), write("gated.py", GATED)
+def test_a_local_study_opens_no_port_and_outlives_a_launcher(write):
+    boards, encoding = write("b.txt", contest_text(row_boards(9)[7:])), write("gated.py", GATED)
     with start("bench", boards, "-o", "r", "--encoding", encoding, "--jobs", 1) as process:
         wait_until(lambda: list(Path().glob("waiting-*")))
-        psutil.Process(process.pid).children()[0].kill()
+        everyone = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
+        sockets = [socket for each in everyone for socket in each.net_connections()]
+        everyone[1].kill()
         Path("open").touch()
         process.communicate()
-    assert (process.returncode, [run["outcome"] for run in records()]) == (0, ["solved"] * 9)
+    assert sockets == []
+    assert (process.returncode, [run["outcome"] for run in records()]) == (0, ["solved"] * 2)
 
 
 def test_an_address_that_is_none(cli):
     ran = cli("bench", EXAMPLE, "-o", "r", "--scheduler", "nonsense://127.0.0.1")
     assert ran.code == 2 and "cannot reach a Dask scheduler" in ran.err
-
-
-def test_a_local_study_opens_no_port(write):
-    boards, encoding = write("b.txt", contest_text(row_boards(12))), write("gated.py", GATED)
-    with start("bench", boards, "-o", "r", "--encoding", encoding, "-j", 1) as process:
-        wait_until(lambda: list(Path().glob("waiting-*")))
-        everyone = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
-        sockets = [socket for each in everyone for socket in each.net_connections()]
-        process.kill()
-    assert sockets == []

@@ -23,7 +23,7 @@ from satcurl.solving.config import Config
 from support import FOUR, records, with_enough_time
 
 TOP = """
-import contextlib, ctypes, glob, os, pathlib, sqlite3, subprocess, time
+import contextlib, ctypes, glob, os, pathlib, sqlite3, subprocess, tempfile, time
 from satcurl.encodings import hits
 """
 
@@ -117,11 +117,12 @@ def test_unchanged_code_resumes_whatever_it_writes(monkeypatch):
         "print(open('cache').read(), file=open('calls.log', 'a'))",
         "sqlite3.connect('calls.db').execute(f'pragma user_version = {os.getpid()}')",
         "os.system(f'echo {os.getpid()} > made.txt'), open('made.txt')",
+        "with tempfile.TemporaryDirectory() as d: os.system(f'echo > {d}/a'), open(f'{d}/a')",
     )
     sets = encoding("sets.py", "f.variables('', range(ord(min({*'abcdefghijkl'}, key=hash))))")
     unsteady = encoding("unsteady.py", "f.variables('', range(os.getpid() % 999))")
     commands = [
-        f"{script('a/logs.sh', 'echo $$ >> $1')} run.log",
+        f"{script('a/logs.sh', 'echo $$ >> $1')} run.log .",
         f"{script('b/once.sh', 'test -f $1 || echo $$ > $1')} table.bin",
         script("c/plans.sh", "echo $$ > c/problem.pddl"),
     ]
@@ -143,14 +144,17 @@ def test_equal_files_in_two_folders_are_two_entrants():
 
 
 def test_a_rebuilt_program_is_a_new_entrant(write):
-    write("make.sh", "cp src/solver $1")
+    write("make.sh", "cp src/solver $1"), write("wrapper.sh", "$1/solver")
     script("src/solver", "")
-    entrant = {"build": "sh make.sh {out}", "command": "{out}/solver", "name": "mine"}
-    assert bench(entrants=entrant) == ["stored in r/code: make.sh", "1 of 1 runs to do"]
-    assert bench(entrants=entrant)[-1] == "0 of 1 runs to do"
+    commands = {"direct": "{out}/solver", "wrapped": "sh wrapper.sh {out}"}
+    entrants = [
+        {"build": "sh make.sh {out}", "command": each, "name": n} for n, each in commands.items()
+    ]
+    assert bench(entrants=entrants)[0] == "stored in r/code: make.sh, wrapper.sh"
+    assert bench(entrants=entrants)[-1] == "0 of 2 runs to do"
     script("src/solver", "echo 5; exit")
-    assert causes(bench(entrants=entrant)) == {"mine": "solver"}
-    assert [run["outcome"] for run in records()] == ["solved", "wrong"]
+    assert causes(bench(entrants=entrants)) == {"direct": "solver", "wrapped": "solver"}
+    assert [run["outcome"] for run in records()] == ["solved", "solved", "wrong", "wrong"]
 
 
 def test_two_builds_may_not_write_one_program():
