@@ -21,11 +21,7 @@ from satcurl.puzzle.writing import contest_text
 from satcurl.solving.model import BRANCHINGS
 from support import DEEP, EXAMPLE, FOUR, KNOTTY, board, records, with_enough_time
 
-
-@pytest.fixture(autouse=True)
-def one_job(monkeypatch):
-    """Each further job would start a launcher, which costs more than these runs."""
-    monkeypatch.setattr("satcurl.lab.bench.bench.usable_cores", lambda: 1)
+pytestmark = pytest.mark.usefixtures("shared_launcher")
 
 
 def misbehaving(statement):

@@ -21,6 +21,7 @@ from satcurl.puzzle.writing import contest_text
 from satcurl.runtime.machine import usable_cores
 from support import DATA, EXAMPLE, GATED, is_running, records, row_boards, start, wait_until
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
 RUNS = Path("r/runs.jsonl")
 
 

@@ -14,6 +14,7 @@ from satcurl.lab.entrants.identity import Identity
 from satcurl.lab.results.folder import read_results
 from support import DATA, FOUR, ROOT, records
 
+pytestmark = pytest.mark.usefixtures("shared_launcher")
 MINE = """
 import pathlib, sys
 HERE = pathlib.Path(__file__).parent

@@ -134,7 +134,7 @@ def test_unchanged_code_resumes_whatever_it_writes(monkeypatch):
     assert {run["outcome"] for run in records()} == {"solved"}
 
 
-def test_equal_files_in_two_folders_are_two_entrants():
+def test_equal_files_in_two_folders_are_two_entrants(shared_launcher):
     twins = [script(f"{folder}/peer.sh", "") for folder in "ab"]
     entrants = [{"oracle": True, "files": file} for file in (*twins, twins[0])]
     assert [bench(entrants=entrants)[-1] for _ in "12"] == [
@@ -143,7 +143,7 @@ def test_equal_files_in_two_folders_are_two_entrants():
     ]
 
 
-def test_a_rebuilt_program_is_a_new_entrant(write):
+def test_a_rebuilt_program_is_a_new_entrant(write, shared_launcher):
     write("make.sh", "cp src/solver $1"), write("wrapper.sh", "$1/solver")
     script("src/solver", "")
     commands = {"direct": "{out}/solver", "wrapped": "sh wrapper.sh {out}"}
@@ -197,7 +197,7 @@ def reads_it_late(board, limits):
     ],
     ids=range(8),
 )
-def test_a_run_with_other_inputs_stops_the_study(options, command, message, write):
+def test_a_run_with_other_inputs_stops_the_study(options, command, message, write, shared_launcher):
     write("table", ""), write("env.sh", "")
     options = options or {
         "entrants": {"command": f"./{script('peer.sh', command)} table optional.cfg"}
@@ -212,7 +212,7 @@ def test_a_listed_file_may_be_read_on_any_board(write):
     assert bench(prune=reads_it_late, files=Path("link"))[-1] == "1 of 1 runs to do"
 
 
-def test_a_run_is_done_again_if_an_input_was_edited_and_restored(write):
+def test_a_run_is_done_again_if_an_input_was_edited_and_restored(write, shared_launcher):
     detour = "$in_run && mkdir once && echo 2 > $1 && echo 1 > $1 && echo 5 && exit"
     bench(entrants={"command": f"./{script('peer.sh', detour)} {write('n', '1' + os.linesep)}"})
     assert [run["throws"] for run in records()] == [4] and Path("once").exists()
