@@ -1,4 +1,4 @@
-"""Contest boards that random ones seldom resemble, and on which a program's shortcuts fail."""
+"""Boards that random ones seldom resemble, and on which shortcuts fail."""
 
 from collections.abc import Iterator
 from random import Random
@@ -39,7 +39,18 @@ LARGE_TREE = Board("""
     ###...#.#..#.######.
     ..#.##.###.###..#.#.
 """)
+# After the throw D, the stone must not wait on row 3, column 1: the later steps do not list the
+# brick beside it, though they list other cells of that row and that column.
+WAITING_TRAP = Board(["S.....#", "..#....", ".#..#G.", "#......", "...#...", "#......"])
 STRIP_ROWS, STRIP_DENSITY, STRIPS_TO_CHOOSE_FROM = (1, 6), (0.03, 0.3), 60
+
+
+def two_walls(distance: int) -> Board:
+    """The stone can stop on two cells so far apart, and only one is in line with the goal.
+
+    The bricks of the second row only allow longer plans, in which a wall could be hit twice.
+    """
+    return Board(["#" + ".S".ljust(distance + 1, ".") + "#", ".G".ljust(distance + 1, ".") + "##"])
 
 
 def long_slides() -> Iterator[Board]:

@@ -1,17 +1,25 @@
-"""The boards that crosscheck uses, smallest first."""
+"""The boards that crosscheck uses. Each kind opens with boards that are quick and varied."""
 
 from collections.abc import Iterable, Iterator
-from itertools import cycle, islice
+from itertools import chain, cycle, filterfalse, islice, zip_longest
 from random import Random
 from typing import NamedTuple
 
-from satcurl.lab.checking.extremes import LARGE_TREE, THIRD_STOPS, long_slides, sparse_strips
+from satcurl.lab.checking.extremes import (
+    LARGE_TREE,
+    THIRD_STOPS,
+    WAITING_TRAP,
+    long_slides,
+    sparse_strips,
+    two_walls,
+)
 from satcurl.lab.checking.long_games import corridor, endgames, long_game
 from satcurl.lab.checking.sketch import orientations
 from satcurl.lab.checking.symmetric import symmetric_boards
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.makers import every_board, random_board
 from satcurl.puzzle.board import Board
+from satcurl.puzzle.oracle import fewest_throws
 from satcurl.solving.oracle_check import CONTEST_SIDE, CONTEST_THROWS
 
 TINY_SIZES = [
@@ -20,6 +28,8 @@ TINY_SIZES = [
 # Corridors give a game of every optimum up to this.
 LONGEST_CORRIDOR = 24
 LONG_GAMES = [20, 55, 120, 300]
+# Powers of two, as a coordinate with too few bits confuses cells that are so far apart.
+WALL_DISTANCES = [16, 32, 64]
 RELAY_STAGES, RELAY_ROOM = [3, 8], 4
 
 
@@ -28,22 +38,33 @@ class Suite(NamedTuple):
     boards: list[Board]
     max_throws: int | None
     own: bool = False  # the user's boards
+    opening: int = 0  # how many boards are tried before the next suite gets a turn; 0 is all
 
 
 def suites(count: int, seed: int) -> Iterator[Suite]:
     """`count` random boards, and the other kinds in proportion. Each is made in its turn."""
     rng = Random(seed)
-    yield Suite("tiny", _tiny(), None)
-    boards = [_random(rng, 3, 7) for _ in range(count)]
-    yield Suite("random", boards + _contest_sized(rng, 1 + count // 40), CONTEST_THROWS)
-    yield Suite("symmetric", list(symmetric_boards(rng, 1 + count // 200)), CONTEST_THROWS)
-    yield Suite("unsolvable", _small("unsolvable", 1 + count // 40, seed), None)
+    yield Suite("tiny", _mixed(_tiny(), 2), None, opening=50)
+    boards = _in_turns(
+        _mixed([_random(rng, 3, 7) for _ in range(count)], 3),
+        _in_turns(*(orientations(two_walls(each))[::4] for each in WALL_DISTANCES)),
+        orientations(WAITING_TRAP),
+    )
+    boards += _contest_sized(rng, 1 + count // 40)
+    yield Suite("random", boards, CONTEST_THROWS, opening=12)
+    boards = list(symmetric_boards(rng, 1 + count // 200))
+    Random(seed).shuffle(boards)
+    yield Suite("symmetric", boards, CONTEST_THROWS, opening=4)
+    yield Suite("unsolvable", _small("unsolvable", 1 + count // 40, seed), None, opening=1)
 
     knotty = _small("knotty", 1 + count // 100, seed)
-    boards = [*map(corridor, range(CONTEST_THROWS, LONGEST_CORRIDOR + 1)), *knotty]
-    boards += [long_game(rng, room, throws) for room, throws in zip(cycle(knotty), LONG_GAMES)]
-    boards += Batch("relay", RELAY_STAGES, count=1 + count // 400, seed=seed, room=RELAY_ROOM)
-    yield Suite("long games", boards, None)
+    boards = _in_turns(
+        map(corridor, range(CONTEST_THROWS, LONGEST_CORRIDOR + 1)),
+        [long_game(rng, room, throws) for room, throws in zip(cycle(knotty), LONG_GAMES)],
+        knotty,
+        Batch("relay", RELAY_STAGES, count=1 + count // 400, seed=seed, room=RELAY_ROOM),
+    )
+    yield Suite("long games", boards, None, opening=2)
 
 
 def contest_suites(count: int, seed: int) -> Iterator[Suite]:
@@ -76,6 +97,20 @@ def _turned(boards: Iterable[Board]) -> list[Board]:
 
 def _tiny() -> list[Board]:
     return [board for size in TINY_SIZES for board in every_board(*size)]
+
+
+def _mixed(boards: list[Board], throws: int) -> list[Board]:
+    """Smallest first, but every other board is one that takes so many throws or more to win.
+
+    Such boards are few, and they show the most faults.
+    """
+    boards = sorted(boards, key=lambda board: board.width * board.height)
+    is_long = {board: (fewest_throws(board, CONTEST_THROWS) or 0) >= throws for board in boards}
+    return _in_turns(filterfalse(is_long.get, boards), filter(is_long.get, boards))
+
+
+def _in_turns(*kinds: Iterable[Board]) -> list[Board]:
+    return [board for board in chain(*zip_longest(*kinds)) if board is not None]
 
 
 def _random(rng: Random, smallest: int, largest: int) -> Board:

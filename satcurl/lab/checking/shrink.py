@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, product
 from typing import TypeVar
 
+from satcurl.lab.checking.long_games import corridor
 from satcurl.lab.checking.sketch import MOTIONS, OF_SQUARES, Sketch, after_throws
 from satcurl.lab.checking.truth import shortest_plan
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
+from satcurl.solving.oracle_check import CONTEST_THROWS
 
 Case = TypeVar("Case")
 Failure = TypeVar("Failure")
@@ -98,6 +100,9 @@ def _shorter_games(board: Board) -> Iterator[Board]:
     """The game without its first throws, or with the goal in place of a brick that it breaks."""
     plan = shortest_plan(board)
     moves, sketch = replay(board, plan).moves, Sketch.of(board)
+    # If only the game's length matters, this saves a long way down.
+    if len(plan) > CONTEST_THROWS and min(board.width, board.height) > 1:
+        yield corridor(len(plan))
     cut = len(plan) // 2
     while cut:
         yield after_throws(board, plan[:cut])
