@@ -2,7 +2,9 @@
 
     python tests/mutants.py [ENCODING ...]
 
-`kit` stands for the constraints that the encodings share. It takes minutes, so it is no test.
+It lists the mutants that are missed, and those that rule out a legal plan but whose changed line is
+not named. `kit` stands for the constraints that the encodings share. It takes minutes, so it is no
+test.
 """
 
 import ast
@@ -10,27 +12,27 @@ import copy
 import sys
 from collections import Counter
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from math import inf
 from pathlib import Path
 from random import Random
+from statistics import median
 
 import satcurl
-from satcurl.lab.checking.checker import Checker
-from satcurl.lab.checking.samples import suites
+from satcurl.lab.checking.unrollings import Unrolling
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.makers import random_board
 from satcurl.plugins import builtin_names
 from satcurl.puzzle.state_graph import plans_in_order
 from satcurl.reach import LEVELS
-from satcurl.reach.graph import HitGraph
-from satcurl.reach.spans import unroll_in_spans
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.solver import Solver
 
 ROOT = Path(__file__).resolve().parent.parent
+LONG_HORIZON = 14
 CONSTRAINTS = (
     *(
         f"{f}.{name}"
@@ -96,13 +98,17 @@ def mutants(name):
             yield node.lineno, text, encoding_from(name, changed)
 
 
+def file_of(name):
+    return ROOT / ("satcurl" if name == "kit" else "encodings") / f"{name}.py"
+
+
 def source_of(name):
-    return (ROOT / ("satcurl" if name == "kit" else "encodings") / f"{name}.py").read_text()
+    return file_of(name).read_text()
 
 
 def encoding_from(name, source):
     names = {"__name__": __name__}
-    exec(source, names)
+    exec(compile(source, file_of(name), "exec"), names)
     if name != "kit":
         return names.get("encode") or names["encode_cp"]
     encode = encoding_from("hits", source_of("hits"))
@@ -117,60 +123,91 @@ def other_boards():
     rng = Random("not a seed of crosscheck")
     boards = [random_board(rng, rng.randint(3, 6), rng.randint(2, 6), 0.5) for _ in range(3000)]
     cases = [(board, 7) for board in boards]
-    cases += [(board, 14) for board in Batch("knotty", ["4x4", "5x4"], count=2, seed=77)]
+    cases += [(board, LONG_HORIZON) for board in Batch("knotty", ["4x4", "5x4"], count=2, seed=77)]
     cases = [(b, h, set(plans_in_order(b, h, inf, lambda: inf))) for b, h in cases]
     # Boards with long plans have the most ways to go wrong.
     cases = [case for case in cases if len(case[2]) <= 12]
     return sorted(cases, key=lambda case: -sum(map(len, case[2])))[:30] + cases[:30]
 
 
-def models_of(board, horizon, idle_steps):
-    for level in LEVELS.values():
-        yield level(board, Limits()).unroll(1, horizon)
-    graph = HitGraph(board, Limits())
-    if idle_steps and graph.explore(inf) and (parts := graph.parts()):
-        yield unroll_in_spans(graph, parts)
+def models_of(encode, horizon):
+    backend = "cpsat" if encode.__name__ == "encode_cp" else "glucose"
+    for level in LEVELS:
+        yield (config := Config(encoding=encode, backend=backend, prune=level)), Unrolling(horizon)
+    if config.loaded_encoding.idle_steps:
+        yield config, Unrolling(horizon, "idle")
 
 
-def changes_plans(encode, cases):
-    config = Config(
-        encoding=encode, backend="cpsat" if encode.__name__ == "encode_cp" else "glucose"
-    )
-    solver = Solver(config)
+def wrong_plans(encode, cases):
+    """Whether the plans change, and the first legal one that is lost, as arguments of `replay`."""
+    changed = False
     for board, horizon, plans in cases:
-        for reach in models_of(board, horizon, config.loaded_encoding.idle_steps):
+        for config, unrolling in models_of(encode, horizon):
+            if not (reach := unrolling.reach(config, board, Limits())):
+                continue
+            model = partial(Enumeration, Solver(config), reach, Limits(), horizon)
             try:
-                with closing(Enumeration(solver, reach, Limits(), horizon)) as found:
-                    if set(islice(iter(found.next_plan, None), len(plans) + 1)) != plans:
-                        return True
-            except satcurl.SatcurlError:
-                return True
-    return False
+                with closing(model()) as found:
+                    if set(islice(iter(found.next_plan, None), len(plans) + 1)) == plans:
+                        continue
+                changed = True
+                for plan in sorted(plans, key=lambda plan: (len(plan), plan)):
+                    with closing(model()) as found:
+                        found.insist_on(plan)
+                        if not found.next_plan():
+                            return True, {"board": board, "plan": plan, "prune": config.prune}
+            except satcurl.CheckFailed:
+                changed = True
+        if changed:
+            break
+    return changed, None
 
 
-def verdict(encode, sample, cases):
-    """A whole cross-check is slow, so it comes last, for the mutants that need it."""
-    checker = Checker(Config(encoding=encode), [Config(encoding=encode, prune="none")])
+def is_named(name, line, lines):
+    """A helper of the kit is charged to the line of `hits` that calls it."""
+    if name != "kit":
+        return any(Path(file).stem == name and number == line for file, number in lines)
+    functions = ast.parse(source_of("kit")).body
+    helper = next(each.name for each in functions if each.lineno <= line <= each.end_lineno)
+    return any(f"{helper}(" in source_of("hits").splitlines()[number - 1] for _, number in lines)
+
+
+def outcome(encode, cases):
+    """What crosscheck says. If a legal plan is lost, also the lines, and who named them."""
     try:
-        if any(checker.mismatch(board, None) for board in sample):
-            return "caught"
-        if not changes_plans(encode, cases):
-            return "same plans"
-        return "MISSED" if satcurl.crosscheck(encoding=encode) else "caught"
+        changed, lost = wrong_plans(encode, cases)
+        if not changed:
+            return "same plans", None, []
+        if not (failure := satcurl.crosscheck(encoding=encode).failure):
+            return "MISSED", None, []
     except satcurl.EncodingError:
-        return "does not build"
+        return "does not build", None, []
+    if "rules out the legal plan" in str(failure):
+        return "caught", "crosscheck", failure.lines
+    if not lost:
+        return "caught", None, []
+    # It admits an illegal plan too, and crosscheck met that first.
+    failure = satcurl.replay(**lost, max_throws=LONG_HORIZON, encoding=encode).failure
+    return "caught", "replay", failure.lines if failure else []
 
 
 def main(names):
-    sample, cases = next(suites(200, 0)).boards[::17], other_boards()
+    cases = other_boards()
     for name in names or [*builtin_names(), "kit"]:
-        assert verdict(encoding_from(name, source_of(name)), sample, cases) == "same plans"
-        counts = Counter()
+        assert not wrong_plans(encoding_from(name, source_of(name)), cases)[0]
+        counts, sizes = Counter(), []
         for line, text, encode in mutants(name):
-            counts[found := verdict(encode, sample, cases)] += 1
-            if found != "caught":
+            found, command, lines = outcome(encode, cases)
+            counts[found] += 1
+            if command:
+                named = is_named(name, line, lines)
+                found = f"{'named' if named else 'NOT NAMED'} by {command}"
+                counts[found] += 1
+                sizes += [len(lines)] if named else []
+            if found.startswith(("MISSED", "NOT", "same")):
                 print(f"  {name}:{line} {found}: {text}", flush=True)
-        print(f"{name}: {counts.total()} mutants, {dict(counts)}", flush=True)
+        among = f"; among {median(sizes)} lines in the median" if sizes else ""
+        print(f"{name}: {dict(counts)}{among} {dict(sorted(Counter(sizes).items()))}", flush=True)
 
 
 if __name__ == "__main__":

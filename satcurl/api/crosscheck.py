@@ -21,6 +21,7 @@ def crosscheck(
     max_throws: int | None = None,
     jobs: int = 1,
     watch: Callable[[Tally], object] = lambda tally: None,
+    watch_stage: Callable[[str], object] = lambda stage: None,
     **options: Any,
 ) -> Crosscheck:
     """Test an encoding, a pruning or a strategy against search; or a contest solution, `command`.
@@ -29,12 +30,13 @@ def crosscheck(
     `boards` come first, under `max_throws`, and then satcurl's own, which grow with `count`; 0
     leaves them out. `optimum_only` accepts rules that drop plans but keep the optimum.
     `jobs` boards are checked at a time, and `watch` gets the suite's tally after each.
+    `watch_stage` gets a few words on the present work, such as "random, pruning both".
 
-    A fault does not raise: it is the result's `failure`, shrunk to a small input.
+    A fault does not raise: it is the result's `failure`, shrunk to a small input and explained.
     """
     return run_crosscheck(
         as_boards(boards),
-        Watchers(watch),
+        Watchers(watch, watch_stage),
         command=command,
         prune=prune,
         optimum_only=optimum_only,

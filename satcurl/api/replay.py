@@ -1,18 +1,33 @@
 """`satcurl.replay`."""
 
+from collections.abc import Callable
 from typing import Any
 
 from satcurl.api.common import BoardLike, PathLike, api_function, as_board
+from satcurl.puzzle.replay import parse_plan
 from satcurl.solving.config import Config
 from satcurl.solving.verdict import Verdict, judge_plan
 
 
 @api_function
 def replay(
-    board: BoardLike | PathLike, plan: str, max_throws: int | None = 10, **options: Any
+    board: BoardLike | PathLike,
+    plan: str,
+    max_throws: int | None = 10,
+    *,
+    watch: Callable[[int], None] = lambda bound: None,
+    **options: Any,
 ) -> Verdict:
     """Play a plan such as "RLLULU". The verdict is true if it wins within the throw limit.
 
-    The options are those of `solve`, for the search for a shorter plan.
+    The options are those of `solve`, for the search for a shorter plan, whose lower bound goes to
+    `watch`. Your own encoding or pruning is also held to the rules on this plan. If it disagrees,
+    the verdict is false, and its `failure` says why.
     """
-    return judge_plan(as_board(board), plan, Config.from_keywords(max_throws=max_throws, **options))
+    board, plan = as_board(board), parse_plan(plan)
+    config, check = Config.from_keywords(max_throws=max_throws, **options), None
+    if not (config.loaded_encoding.builtin and config.plugins["prune"].builtin):
+        from satcurl.lab.checking.one_plan import check_plan
+
+        check = check_plan(board, plan, config, only_its_pruning="prune" in options)
+    return judge_plan(board, plan, config, watch, check)

@@ -1,6 +1,6 @@
 """Test an encoding, a pruning or a strategy against search: on your boards, and on tiny, random,
 symmetric, unsolvable and long ones. With --command, test a contest solution instead.
-A failure is shrunk to a small input, and the exit code is 1."""
+A failure is shrunk to a small input and explained, and the exit code is 1."""
 
 import argparse
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 EXAMPLES = [
     "satcurl crosscheck examples/board.txt --encoding examples/my_encoding.py --count 0",
-    "satcurl crosscheck --encoding rowcol --backend cadical --prune both --count 20",
+    "satcurl crosscheck examples/board.txt --encoding rowcol --prune both --count 0",
     "satcurl crosscheck --command 'satcurl solve' examples/board.txt --count 0",
 ]
 
@@ -52,8 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from satcurl.lab.checking.crosscheck import run_crosscheck
-    from satcurl.lab.checking.tallies import Watchers
+    from satcurl.api.crosscheck import crosscheck
 
     boards = options.read_boards(args.files) if args.files else []
     sizes: dict[str, int] = {}
@@ -66,13 +65,14 @@ def run(args: argparse.Namespace) -> int:
             progress.print(str(tally))
 
     with Progress(len(boards), "board") as progress:
-        outcome = run_crosscheck(
+        outcome = crosscheck(
             boards,
-            Watchers(show, progress.show),
             command=args.program,
             optimum_only=args.optimum_only,
             count=args.count,
             jobs=args.jobs,
+            watch=show,
+            watch_stage=progress.show,
             **options.given_options(args),
         )
     if outcome.failure:

@@ -112,6 +112,18 @@ class TracedFormula(Formula):
         return self._stacks.setdefault(stack, stack)
 
 
+class UnaliasedFormula(TracedFormula):
+    """`one_of` makes a new variable even of one literal or none, so each name has its own.
+
+    Otherwise a wrong argument could leave no constraint on its line, and show only on others.
+    """
+
+    def one_of(self, literals: Sequence[int], name: str = "", *values: Any) -> int:
+        result = self.variable(name, *values)
+        self.exactly_one([-result, *literals])
+        return result
+
+
 @cache
 def _role(file: str) -> Literal["helper", "encoding", "satcurl"]:
     path = Path(file)

@@ -1,8 +1,9 @@
 """Comparing an encoding, its pruning and a strategy with the truth, on one board at a time."""
 
 import math
+import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice, product
@@ -11,15 +12,15 @@ from typing import Literal, NamedTuple
 from satcurl.errors import CheckFailed, SatcurlError, Stopped
 from satcurl.lab.checking.pruning_claims import false_claims
 from satcurl.lab.checking.truth import MOST_PLANS, Truth, searched
+from satcurl.lab.checking.unrollings import LONG_SPAN, Unrolling, is_quick
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
 from satcurl.reach import DEFAULT_LEVEL, LEVELS
 from satcurl.reach.facts import Reach
-from satcurl.reach.graph import HitGraph
-from satcurl.reach.spans import longest_span, unroll_in_spans
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 from satcurl.solving.enumeration import Enumeration
+from satcurl.solving.model import NotRefined
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import DEFAULT_STRATEGY
 
@@ -27,14 +28,20 @@ from satcurl.solving.strategies import DEFAULT_STRATEGY
 SPARE_THROWS, LEAST_HORIZON = 2, 5
 # A higher throw limit than this is lowered to the optimum and the spare throws.
 HIGH_LIMIT = 40
-# The facts of a board's unpruned model times its horizon, up to which any pruning solves it soon.
-QUICK_UNPRUNED = 150_000
-LOOSE_STEPS = 24
-# A model with idle steps is compared only if no span is longer, as it has no other pruning.
-SHORT_SPAN = 12
+# A wrong answer may come from a model of any horizon. Up to this one, each is a suspect.
+EVERY_HORIZON = 12
 PLAIN_STRATEGY = "windows"
 
 Culprit = Literal["encoding", "pruning", "strategy", "name"]
+
+
+class Difference(NamedTuple):
+    """What the code under test says, against what is true."""
+
+    says: str
+    truth: str
+    # Plans on which the encoding may be wrong, the likeliest first. None is any illegal plan.
+    plans: Sequence[str | None] = ()
 
 
 class Fault(NamedTuple):
@@ -47,6 +54,8 @@ class Fault(NamedTuple):
     source: str  # of the truth
     pruning: int  # its place in `Checker.prunings`, as a user's function cannot be pickled
     max_throws: int
+    plans: Sequence[str | None] = ()
+    unrollings: Sequence[Unrolling] = ()  # the models in which those plans may show the fault
 
 
 class Mismatch(SatcurlError):
@@ -94,7 +103,7 @@ class Checker:
         Unless `as_chosen`, a hard board is solved with the default pruning. The chosen prunings
         are then only held against its plans, as a weak one might never finish.
         """
-        if quick := _is_quick(board, truth):
+        if quick := truth.listed_to > 0 and is_quick(board, truth.optimum or truth.limit):
             # By the board alone, so that it does not matter which job gets it.
             other = self._others[zlib.crc32(str(board).encode()) % len(self._others)]
             pruning = solving = self.chosen or [self._unpruned, other, self._default]
@@ -124,7 +133,7 @@ class Checker:
             trial.check_idle_steps(solving[-1])
         if not quick and not as_chosen and truth.listed_to >= (truth.optimum or math.inf):
             yield str(self._loose.prune)
-            trial.check_model(self._loose, opening=self._default)
+            trial.check_model(self._loose, "loose")
         if not truth.plans and trial.truth.plans:
             for config, limit in product(pruning, limits):
                 yield str(config.prune)
@@ -148,79 +157,87 @@ class _Trial:
         self.board, self.truth = board, truth
         self._checker, self._optimum_only = checker, checker.optimum_only
         self.was_split = False  # in the last solve
+        self._compared: list[object] = []
 
     def check_pruning(self, config: Config, limit: int) -> None:
         """The bound, the longest plan and the facts of each window, against the known plans."""
-
-        def first_false_claim(limits: Limits) -> tuple[str, str] | None:
-            pruning = config.pruning(self.board, limits)
-            claims = false_claims(pruning, self.board, limit, self.truth, self._optimum_only)
-            return next(claims, None)
-
         # Below the optimum there is no plan to lose.
-        if self.truth.plans_within(limit):
-            self._expect_none("pruning", config, limit, first_false_claim)
+        if not (plans := self.truth.plans_within(limit)):
+            return
+        try:
+            pruning = config.pruning(self.board, config.limits())
+            claims = false_claims(pruning, self.board, limit, self.truth, self._optimum_only)
+            for claim, truth in claims:
+                self._fail("pruning", config, limit, Difference(claim, truth))
+        except CheckFailed as failure:
+            self._fail("pruning", config, limit, Difference(failure.cause, _named(plans)))
 
     def check_answer(self, config: Config, limit: int, whole: bool = False) -> None:
         """Solve as `satcurl solve` does, but with no splitting if `whole`."""
-        solver, right = self._checker.solver(config, limit, whole), str(self.truth.answer(limit))
-        how = "with --no-split, " * whole
+        solver = self._checker.solver(config, limit, whole)
+        how = "with --no-split, " if whole else ""
         try:
-            says = self._wrong_answer(solver, limit)
+            wrong = self._wrong_answer(solver, limit)
         except Stopped as stopped:
             # A strategy that returns too early ends as a solver's crash does.
             if stopped.cause == "crash" and self._strategy_is_at_fault(solver.config, limit):
-                self._fail("strategy", config, limit, f"{how}{stopped}", right)
+                wrong = Difference(str(stopped), str(self.truth.answer(limit)))
+                self._fail("strategy", config, limit, wrong, how)
             raise
-        if says:
-            by_strategy = self._strategy_is_at_fault(solver.config, limit)
-            self._fail("strategy" if by_strategy else "encoding", config, limit, how + says, right)
+        if wrong and self._strategy_is_at_fault(solver.config, limit):
+            self._fail("strategy", config, limit, wrong, how)
+        if wrong:
+            suspects = _unrollings_of_a_solve(self.truth, limit, config.idles)
+            self._fail("encoding", config, limit, wrong, how, suspects)
 
-    def check_model(self, config: Config, opening: Config | None = None) -> None:
-        """One model of the whole game, which a strategy need never build.
-
-        Strong pruning hides a missing rule, and weak pruning makes a long game's model huge. So all
-        but the last steps may come from a stronger pruning, that of `opening`.
-        """
-        truth = self.truth
-        horizon, compare = _listed_horizon(truth), self._other_plans
-        if truth.optimum and horizon < truth.optimum:
-            horizon, compare = truth.optimum, self._refused_plan
-        if horizon:
-            solver = self._checker.solver(config, horizon)
-
-            def find(limits: Limits) -> tuple[str, str] | None:
-                reach = config.pruning(self.board, limits).unroll(1, horizon)
-                if opening:
-                    reach = _spliced(opening.pruning(self.board, limits).unroll(1, horizon), reach)
-                return compare(solver, reach, horizon, limits)
-
-            self._expect_none("encoding", config, horizon, find)
+    def check_model(self, config: Config, form: Literal["plain", "loose"] = "plain") -> None:
+        """One model of the whole game, which a strategy need never build."""
+        horizon, optimum = _listed_horizon(self.truth), self.truth.optimum
+        if optimum and horizon < optimum:
+            self._check(config, Unrolling(optimum, form), self._refused_plan)
+        elif horizon:
+            self._check(config, Unrolling(horizon, form), self._other_plans)
 
     def check_idle_steps(self, config: Config) -> None:
         """The model with idle steps, which solving builds only for long games."""
-        horizon = _listed_horizon(self.truth)
+        unrolling = Unrolling(_listed_horizon(self.truth), "idle")
+        self._check(config, unrolling, self._other_plans, "with idle steps, ")
 
-        def find(limits: Limits) -> tuple[str, str] | None:
-            graph = HitGraph(self.board, limits)
-            parts = graph.parts() if graph.explore(math.inf) else []
-            if not parts or longest_span(graph, parts) > SHORT_SPAN:
-                return None
-            solver, reach = self._checker.solver(config, horizon), unroll_in_spans(graph, parts)
-            return self._other_plans(solver, reach, horizon, limits)
+    def _check(
+        self,
+        config: Config,
+        unrolling: Unrolling,
+        compare: Callable[[Solver, Reach, int, Limits], Difference | None],
+        how: str = "",
+    ) -> None:
+        horizon, limits = unrolling.horizon, config.limits()
+        try:
+            reach = unrolling.reach(config, self.board, limits)
+            # Two levels of pruning often leave the same facts.
+            if not reach or (model := (horizon, _facts(reach))) in self._compared:
+                return
+            self._compared.append(model)
+            found = compare(self._checker.solver(config, horizon), reach, horizon, limits)
+        except (CheckFailed, NotRefined) as failure:
+            found = Difference(str(failure), _named(self.truth.plans_within(horizon)), [None])
+        if found:
+            self._fail("encoding", config, horizon, found, how, [unrolling])
 
-        self._expect_none("encoding", config, horizon, find, "with idle steps, ")
-
-    def _wrong_answer(self, solver: Solver, limit: int) -> str | None:
+    def _wrong_answer(self, solver: Solver, limit: int) -> Difference | None:
+        right, shortest = str(self.truth.answer(limit)), self.truth.plans_within(limit)[:1]
         try:
             result = solver.solve(self.board)
         except CheckFailed as failure:
-            return failure.cause
+            claimed = re.findall("'([URDL]+)'", failure.cause)
+            return Difference(failure.cause, right, [*claimed, None, *shortest])
+        except NotRefined as failure:
+            return Difference(str(failure), right, [None])
         if result.stopped_by:
             raise Stopped(result.stopped_by, str(result.reason))
         self.was_split = any(call["part"] for call in result.calls)
-        if result.answer != str(self.truth.answer(limit)):
-            return f"{result.answer} ({result.plan})" if result.plan else result.answer
+        if result.answer != right:
+            says = f"{result.answer} ({result.plan})" if result.plan else result.answer
+            return Difference(says, right, shortest)
         if result.plan and not self.truth.plans:
             # It is replayed and has the right length, so it can stand in for a listed plan.
             self.truth = self.truth._replace(plans=[result.plan])
@@ -235,24 +252,25 @@ class _Trial:
 
     def _other_plans(
         self, solver: Solver, reach: Reach, horizon: int, limits: Limits
-    ) -> tuple[str, str] | None:
+    ) -> Difference | None:
         legal = self.truth.plans_within(horizon)
         admitted: list[str] = []
         with closing(Enumeration(solver, reach, limits, horizon)) as plans:
             for plan in islice(iter(plans.next_plan, None), MOST_PLANS + 1):
                 admitted.append(plan)
                 if plan not in legal:
-                    why = replay(self.board, plan).fault
-                    return f"it admits {plan!r}, but in the replay {why}", _named(legal)
+                    says = f"it admits {plan!r}, but in the replay {replay(self.board, plan).fault}"
+                    return Difference(says, _named(legal), [plan])
         if self._optimum_only:
             agrees = min(map(len, admitted), default=0) == min(map(len, legal), default=0)
         else:
             agrees = len(admitted) == len(legal)
-        return None if agrees else (_named(admitted), _named(legal))
+        lost = [plan for plan in legal if plan not in admitted]
+        return None if agrees else Difference(_named(admitted), _named(legal), lost)
 
     def _refused_plan(
         self, solver: Solver, reach: Reach, horizon: int, limits: Limits
-    ) -> tuple[str, str] | None:
+    ) -> Difference | None:
         """With the throws fixed, even a hard model is decided by propagation."""
         plan = self.truth.plans[0]
         with closing(Enumeration(solver, reach, limits, horizon)) as plans:
@@ -263,26 +281,21 @@ class _Trial:
             with closing(Enumeration(solver, reach, limits, horizon)) as plans:
                 if (other := plans.next_plan()) and not replay(self.board, other).fault:
                     return None
-        return f"the model of the whole game refuses {plan}", f"it wins in {len(plan)}"
+        says = f"the model of the whole game refuses {plan}"
+        return Difference(says, f"it wins in {len(plan)}", [plan])
 
-    def _expect_none(
+    def _fail(
         self,
         part: Culprit,
         config: Config,
         limit: int,
-        find: Callable[[Limits], tuple[str, str] | None],
+        found: Difference,
         how: str = "",
+        unrollings: Sequence[Unrolling] = (),
     ) -> None:
-        try:
-            found = find(config.limits())
-        except CheckFailed as failure:
-            found = failure.cause, _named(self.truth.plans_within(limit))
-        if found:
-            self._fail(part, config, limit, how + found[0], found[1])
-
-    def _fail(self, part: Culprit, config: Config, limit: int, says: str, truth: str) -> None:
-        pruning = self._checker.prunings.index(config)
-        raise Mismatch(Fault(self.board, part, says, truth, self.truth.source, pruning, limit))
+        pruning, source = self._checker.prunings.index(config), self.truth.source
+        claims = how + found.says, found.truth, source
+        raise Mismatch(Fault(self.board, part, *claims, pruning, limit, found.plans, unrollings))
 
 
 def _unlimited(config: Config) -> Config:
@@ -302,17 +315,22 @@ def _listed_horizon(truth: Truth) -> int:
     return min(truth.listed_to, max(LEAST_HORIZON, (truth.optimum or 0) + SPARE_THROWS))
 
 
-def _is_quick(board: Board, truth: Truth) -> bool:
-    horizon = truth.optimum or truth.limit
-    facts = horizon * (board.width * board.height + 8 * board.throw_limit(None))
-    return truth.listed_to > 0 and facts * horizon <= QUICK_UNPRUNED
+def _unrollings_of_a_solve(truth: Truth, limit: int, idles: bool) -> list[Unrolling]:
+    """Models of the whole game like those that a solve may have built, the likeliest first."""
+    optimum = min(limit, truth.optimum or limit)
+    horizons = [optimum, limit, *range(1, min(limit, EVERY_HORIZON))]
+    unrollings = [Unrolling(h, shortest=least) for h in horizons for least in (1, min(h, optimum))]
+    if idles:
+        unrollings.append(Unrolling(limit, "idle", longest_span=LONG_SPAN))
+    return list(dict.fromkeys(unrollings))
 
 
-def _spliced(opening: Reach, ending: Reach) -> Reach:
-    if ending.horizon <= LOOSE_STEPS:
-        return ending
-    early, (joint, *late) = opening.steps[:-LOOSE_STEPS], ending.steps[-LOOSE_STEPS:]
-    return ending.with_steps([*early, joint._replace(origins=early[-1].stops), *late])
+def _facts(reach: Reach) -> list[object]:
+    """In their order, on which an encoding may depend."""
+    return [
+        [list(field) if isinstance(field, Collection) else field for field in step]
+        for step in reach.steps
+    ]
 
 
 def _named(plans: list[str]) -> str:

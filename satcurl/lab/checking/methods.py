@@ -1,13 +1,16 @@
 """A cross-check of an encoding, its pruning and a strategy, suite by suite."""
 
 import shlex
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import product, tee
 from typing import NamedTuple
 
 from satcurl.errors import PluginError, SatcurlError, Stopped
 from satcurl.lab.checking.checker import Checker, Fault, Mismatch
+from satcurl.lab.checking.explanation import Suspect, explain
 from satcurl.lab.checking.samples import Suite
 from satcurl.lab.checking.shrink import shrink, simpler_boards
 from satcurl.lab.checking.tallies import Counterexample, Crosscheck, Tally, Watchers
@@ -28,9 +31,12 @@ STOPS = {
     "crash": "the solver crashed",
 }
 # A limit on one of satcurl's own boards with no more throws than this ends the run.
-SHORT_GAME = 50
+FEW_THROWS = 50
 # Shrinking tries boards with about this many throws in all. So many cells count as one throw.
 SHRINK_BUDGET, CELLS_PER_THROW = 4000, 1000
+# Each round takes every suite up to so many times its `opening`, so a fault that shows on only one
+# kind of board is found early.
+ROUNDS = [1, 3, 10, sys.maxsize]
 
 
 class Checked(NamedTuple):
@@ -44,16 +50,17 @@ def check_method(
     checker: Checker, suites: Iterable[Suite], watchers: Watchers, jobs: int
 ) -> Crosscheck:
     Solver(checker.config)  # imports the back end once for all workers
-    tallies, stopped = [], False
+    tallies: dict[str, Tally] = {}
+    stopped = False
     used: set[str] = set()
-    for suite in suites:
-        tallies.append(tally := Tally(suite.name, len(suite.boards)))
+    for suite, boards in _in_rounds(suites):
+        tally = tallies.setdefault(suite.name, Tally(suite.name, len(suite.boards)))
         watchers.on_stage(suite.name)
         try:
             # Each job starts a child of its own, at its first board.
             with closing(Worker(checker)) as worker:
                 check = partial(_check_board, worker, checker.config, suite, watchers)
-                with closing(ordered_map(check, suite.boards, jobs)) as results:
+                with closing(ordered_map(check, boards, jobs)) as results:
                     for prunings, unchecked in results:
                         used.update(prunings)
                         tally.count(unchecked)
@@ -66,7 +73,19 @@ def check_method(
         stopped |= any(STOPS[cause] in tally.unchecked for cause in _serious_stops(suite))
         if tally.failure:
             break
-    return Crosscheck(str(checker.config.encoding), _scope(checker, used), tallies, stopped)
+    failed_last = sorted(tallies.values(), key=lambda tally: tally.failure is not None)
+    return Crosscheck(str(checker.config.encoding), _scope(checker, used), failed_last, stopped)
+
+
+def _in_rounds(suites: Iterable[Suite]) -> Iterator[tuple[Suite, list[Board]]]:
+    """A suite is made only when its first turn comes."""
+    done = 0
+    for share, each_suite in zip(ROUNDS, tee(suites, len(ROUNDS))):
+        for suite in each_suite:
+            opening = suite.opening or len(suite.boards)
+            if boards := suite.boards[done * opening : share * opening]:
+                yield suite, boards
+        done = share
 
 
 def _serious_stops(suite: Suite) -> set[str]:
@@ -90,7 +109,7 @@ def _check_board(
     except PluginError as error:
         raise type(error)(f"{error}, on this board:\n{board}") from None
     except Stopped as limit:
-        if not suite.own and board.throw_limit(suite.max_throws) <= SHORT_GAME:
+        if not suite.own and board.throw_limit(suite.max_throws) <= FEW_THROWS:
             raise Stopped(limit.cause, f"{limit}, on this board:\n{board}") from None
         return Checked([*prunings], STOPS[limit.cause])
     return Checked([*prunings], NO_TRUTH if truth.source == "default solver" else None)
@@ -136,7 +155,22 @@ def _counterexample(checker: Checker, fault: Fault, suite: Suite) -> Counterexam
     width = max(len(fault.part), len(fault.source)) + 2
     claims = f"{fault.part + ':':{width}}{fault.says}\n{fault.source + ':':{width}}{fault.truth}"
     account = f"{title}:\n\n{fault.board}\n\n{claims}"
-    return Counterexample([fault.board], fault.part, fault.says, fault.truth, minimal, account)
+    lines = []
+    if fault.part == "encoding":
+        explanation = explain(pruning, fault.board, _suspects(fault), checker.config.limits())
+        account, lines = f"{account}\n\n{explanation.text}", list(explanation.lines)
+    board, part, says, truth, *_ = fault
+    return Counterexample([board], part, says, truth, minimal, account, lines)
+
+
+def _suspects(fault: Fault) -> Iterator[Suspect]:
+    plans = fault.plans
+    if not plans:  # search has listed none
+        usual = Solver(Config(fault.max_throws, check="off"))
+        plans = [usual.solve(fault.board).plan]
+    for plan, unrolling in product(plans, fault.unrollings):
+        if plan is None or len(plan) <= unrolling.horizon:
+            yield unrolling, plan
 
 
 def _shrunk(checker: Checker, fault: Fault, suite: Suite) -> tuple[Fault, bool]:

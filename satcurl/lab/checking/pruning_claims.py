@@ -11,7 +11,7 @@ from satcurl.reach import Pruning
 from satcurl.reach.facts import Reach
 
 # Up to the first optimum every window is tried, and up to the second those at the range's ends.
-SHORT_GAME, LONG_GAME = 6, 100
+ALL_WINDOWS, OUTER_WINDOWS = 6, 100
 SPARE_THROWS = 3
 # A weak pruning of a long game is slow, so one window of more facts than this is enough.
 MANY_FACTS = 500_000
@@ -43,7 +43,8 @@ def false_claims(
         call = f"unroll({shortest}, {horizon})"
         if reach.horizon != horizon:
             yield FalseClaim(f"{call} has {reach.horizon} steps", f"it needs {horizon}")
-        lost = {plan: fact for plan in within if (fact := next(_lacking(reach, plan), None))}
+        first_dropped = {plan: next(dropped_facts(reach, plan), None) for plan in within}
+        lost = {plan: fact for plan, fact in first_dropped.items() if fact}
         # A dominance rule may drop any plan but the last of the shortest ones.
         if not optimum_only or (len(lost) == len(within) and truth.listed_to >= optimum):
             for plan, fact in lost.items():
@@ -57,15 +58,15 @@ def false_claims(
 def _windows(optimum: int, limit: int) -> Iterable[tuple[int, int]]:
     """Horizons from the optimum up, with lower bounds that a search could have proved."""
     last = min(limit, optimum + SPARE_THROWS)
-    if optimum > LONG_GAME:
+    if optimum > OUTER_WINDOWS:
         return [(optimum, optimum)] if last == optimum else [(last, optimum - 1), (last, 1)]
-    if optimum <= SHORT_GAME:
-        horizons = {*range(optimum, last + 1), min(limit, 2 * SHORT_GAME)}
+    if optimum <= ALL_WINDOWS:
+        horizons = {*range(optimum, last + 1), min(limit, 2 * ALL_WINDOWS)}
         return product(sorted(horizons), range(1, optimum + 1))
     return product(sorted({optimum, min(limit, optimum + 1), last}), (1, optimum - 1, optimum))
 
 
-def _lacking(reach: Reach, plan: str) -> Iterator[str]:
+def dropped_facts(reach: Reach, plan: str) -> Iterator[str]:
     """The facts that a winning plan needs and the steps rule out."""
     board, moves = reach.board, replay(reach.board, plan).moves
     broken_at = {move.brick: t for t, move in enumerate(moves)}

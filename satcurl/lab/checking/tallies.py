@@ -9,6 +9,13 @@ from typing import NamedTuple
 from satcurl.puzzle.board import Board
 
 
+class Explanation(NamedTuple):
+    """Why a model and the rules disagree."""
+
+    text: str
+    lines: tuple[tuple[str, int], ...] = ()
+
+
 @dataclass(frozen=True)
 class Counterexample:
     """An input on which the code under test is wrong. `str` gives the whole account."""
@@ -19,6 +26,8 @@ class Counterexample:
     expected: str
     minimal: bool  # whether shrinking ran to its end
     account: str = field(repr=False)
+    # The (file, line) of each constraint that helped to rule out a legal plan.
+    lines: list[tuple[str, int]] = field(default_factory=list)
 
     def __str__(self) -> str:
         return self.account
@@ -90,11 +99,13 @@ class Crosscheck:
         """The line after those of the suites. A failure needs none."""
         if not self.passed:
             return "" if self.failure else f"no board could be checked for {self.subject}"
-        share = f" on {self.agreed:,} of {self.agreed + self.unchecked:,} boards"
-        return f"{self.subject} agrees with the oracle{share * bool(self.unchecked)} ({self.scope})"
+        boards = self.agreed + self.unchecked
+        share = f" on {self.agreed:,} of {boards:,} boards" if self.unchecked else ""
+        return f"{self.subject} agrees with the oracle{share} ({self.scope})"
 
     def __repr__(self) -> str:
-        return "\n".join([*map(str, self.suites), self.conclusion()]).rstrip()
+        finished = (str(suite) for suite in self.suites if suite.finished)
+        return "\n".join([*finished, self.conclusion()]).rstrip()
 
     def _repr_html_(self) -> str:
         pictures = (board._repr_svg_() for board in (self.failure.boards if self.failure else []))

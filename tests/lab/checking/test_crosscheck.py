@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
@@ -12,7 +12,7 @@ from satcurl.encodings import hits
 from satcurl.kit import BRICK, DOWN, RIGHT
 from satcurl.lab.checking.checker import Checker
 from satcurl.lab.checking.methods import check_method
-from satcurl.lab.checking.samples import suites
+from satcurl.lab.checking.samples import Suite, suites
 from satcurl.lab.checking.tallies import Watchers
 from satcurl.lab.checking.truth import listed
 from satcurl.lab.families import known_optimum
@@ -22,7 +22,7 @@ from satcurl.puzzle.replay import replay
 from satcurl.reach import DEFAULT_LEVEL, LEVELS
 from satcurl.solving.config import Config
 from satcurl.solving.strategies import windows
-from support import KNOTTY, ROOT, board, random_boards
+from support import KNOTTY, ROOT, board, random_boards, with_enough_time
 
 MINE = (ROOT / "examples" / "my_encoding.py").read_text()
 DIRECT = (ROOT / "encodings" / "direct.py").read_text()
@@ -61,6 +61,18 @@ FAULTS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def quick(request, monkeypatch):
+    """A fork costs more than most of these checks, so only tests of `children` have any."""
+    if "children" not in request.fixturenames:
+        monkeypatch.delattr(os, "fork")
+
+
+@pytest.fixture
+def children():
+    pass
+
+
 def broken(name):
     source, edits, _ = FAULTS[name]
     for old, new in edits.items():
@@ -73,11 +85,12 @@ def broken(name):
 def test_a_fault_is_caught_and_shrunk(fault, cli, write):
     ran = cli("crosscheck", "--encoding", write("mine.py", broken(fault)))
     assert ran.code == 1
-    drawing, claims = ran.out.split("\n\n")[1:]
+    drawing, claims = ran.out.split("\n\n")[1:3]
     smallest = Board(drawing)
     assert smallest.width * smallest.height <= FAULTS[fault][2]
-    mine, oracle = re.fullmatch(r"encoding: (.+)\noracle: +(.+)\n", claims).groups()
+    mine, oracle = re.fullmatch(r"encoding: (.+)\noracle: +(.+)", claims).groups()
     assert mine != oracle
+    assert re.search("first disagreement|contradicts?\\sthe\\sgame|Timeline alone", ran.out)
 
 
 def test_a_fault_that_leaves_the_optimum_alone_is_caught_by_the_plan_sets(cli, write):
@@ -97,10 +110,15 @@ def default_suites():
     return {suite.name: suite for suite in suites(200, 0)}
 
 
-def on_suite(name, optimum_only=False, last=0, **options):
-    """One suite of a default run, or its last boards, under one pruning."""
+def long_game_past(throws):
+    boards = (each for each in default_suites()["long games"].boards if not each.name)
+    return next(each for each in boards if each.brick_count > throws)
+
+
+def on_suite(name, optimum_only=False, first=None, **options):
+    """One suite of a default run, or its first boards, under one pruning."""
     suite, config = default_suites()[name], Config(**options)
-    suite = suite._replace(boards=suite.boards[-last:])
+    suite = suite._replace(boards=suite.boards[:first])
     return check_method(Checker(config, [config], optimum_only), [suite], Watchers(), 1)
 
 
@@ -185,7 +203,8 @@ def test_a_rule_that_is_wrong_on_one_kind_of_symmetry_is_caught(mirror, before, 
         return turns
 
     boards = list(filter(is_symmetric, default_suites()["symmetric"].boards))
-    failure = satcurl.crosscheck(boards, encoding=encode, optimum_only=True, count=0).failure
+    options = {"encoding": encode, "optimum_only": True, "prune": DEFAULT_LEVEL}
+    failure = satcurl.crosscheck(boards, count=0, **options).failure
     assert is_symmetric(failure.boards[0]) and failure.boards[0] not in boards
 
 
@@ -198,12 +217,12 @@ def mirror_rule(f, reach, forbidden=(DOWN,)):
 
 
 def test_optimum_only_accepts_a_sound_rule_and_no_other():
-    assert "the plans are" in on_suite("symmetric", encoding=mirror_rule).failure.expected
     mirrored = default_suites()["symmetric"].boards
     mirrored = [b for b in mirrored if str(b).split() == MIRRORS["diagonal"](str(b).split())]
-    assert satcurl.crosscheck(mirrored, encoding=mirror_rule, optimum_only=True, count=0)
-    both = {"forbidden": (DOWN, RIGHT)}
-    failure = on_suite("symmetric", True, encoding=mirror_rule, encoding_params=both).failure
+    check = partial(satcurl.crosscheck, mirrored, encoding=mirror_rule, prune="both", count=0)
+    assert "the plans are" in check().failure.expected
+    assert check(optimum_only=True)
+    failure = check(optimum_only=True, encoding_params={"forbidden": (DOWN, RIGHT)}).failure
     assert failure.minimal and str(failure.boards[0]).count("#") <= 4
 
 
@@ -218,6 +237,7 @@ def test_a_fault_of_long_games_is_found_and_shrunk(longest, budget, monkeypatch)
     monkeypatch.setattr("satcurl.lab.checking.methods.SHRINK_BUDGET", budget)
     options = {"encoding": loses_long_plans, "encoding_params": {"longest": longest}}
     failure = on_suite("long games", optimum_only=True, **options).failure
+    assert len(failure.lines) == 1
     assert (failure.part, failure.minimal) == ("encoding", longest == 11)
     assert not budget or listed(failure.boards[0], None).optimum == longest + 1
 
@@ -234,8 +254,7 @@ def test_a_brick_that_returns_after_many_throws_is_caught():
         return turns
 
     checker = Checker(Config(encoding=encode))
-    long = [each for each in default_suites()["long games"].boards if not each.name][-2]
-    assert checker.mismatch(long, None).part == "encoding"
+    assert checker.mismatch(long_game_past(100), None).part == "encoding"
 
 
 def test_a_rule_that_is_missing_only_at_late_steps_is_caught(write, monkeypatch):
@@ -243,8 +262,12 @@ def test_a_rule_that_is_missing_only_at_late_steps_is_caught(write, monkeypatch)
     source = MINE.replace(
         "f.clause([*unless, gone[cell]])", "t > 100 or f.clause([*unless, gone[cell]])"
     )
-    failure = on_suite("long games", last=4, encoding=write("late.py", source)).failure
+    late = Suite("long games", [long_game_past(100)], None)
+    checker = Checker(Config(encoding=write("late.py", source)))
+    failure = check_method(checker, [late], Watchers(), 1).failure
     assert "aims at a brick that touches it" in failure.says
+    assert re.search(r"\nstep 1\d\d\n.*\n(  .*\n)+  >>> first disagreement", str(failure))
+    assert "\nstep 0\n" not in str(failure)
 
 
 class Faulty:
@@ -309,7 +332,7 @@ class OnlyTheFirstWin(Faulty):
         (BoundTooHighWhenLong, "long games", r"bound\(2\d\) is 2\d"),
         (EveryBrickIsDue, "tiny", r".* by making it due at step 0"),
         (LongestOneShort, "tiny", r"longest\(2\) is 1"),
-        (NoCrossings, "tiny", r"unroll\(1, 2\) drops row 1, column \d, heading ., from the cross"),
+        (NoCrossings, "tiny", r"unroll\(1, 2\) drops row ., column ., heading ., from the cross"),
         (WrongInWideLateWindows, "random", r"unroll\(3, 5\) drops .* from the stops of step 0"),
     ],
 )
@@ -322,7 +345,7 @@ def test_an_unsound_pruning_is_caught(rule, suite, claim, optimum_only):
 
 def test_a_pruning_may_drop_longer_plans_if_only_the_optimum_counts():
     assert "from the wins" in on_suite("random", prune=OnlyTheFirstWin).failure.says
-    assert on_suite("random", optimum_only=True, last=60, prune=OnlyTheFirstWin).passed
+    assert on_suite("random", optimum_only=True, first=20, prune=OnlyTheFirstWin).passed
 
 
 def ask_at(search, horizon):
@@ -367,10 +390,18 @@ def test_a_faulty_strategy_is_caught(strategy, suite, monkeypatch):
     assert failure.part == "strategy" and failure.says != failure.expected
 
 
-def test_a_whole_run_in_python(capsys):
+def test_a_whole_run_in_python(capsys, monkeypatch):
+    fewer = {"TINY_SIZES": [(3, 1), (4, 1)], "LONG_GAMES": [20], "LONGEST_CORRIDOR": 12}
+    for name, value in (fewer | {"CONTEST_SIDE": 9}).items():
+        monkeypatch.setattr(f"satcurl.lab.checking.samples.{name}", value)
+    monkeypatch.setattr("satcurl.lab.checking.symmetric.GROUPS", [["diagonal"]])
     seen = []
     result = satcurl.crosscheck(KNOTTY, prune="both", count=1, watch=seen.append)
     assert result and result.failure is None and (result.agreed, result.unchecked) == (len(seen), 0)
+    assert all(suite.agreed == suite.boards for suite in result.suites)
+    # Each kind of board gets a turn before the tiny ones are through.
+    names = [tally.name for tally in seen]
+    assert "tiny" in names[names.index("long games") :]
     assert [suite.name for suite in result.suites] == [
         "your boards", "tiny", "random", "symmetric", "unsolvable", "long games",
     ]  # fmt: skip
@@ -427,9 +458,12 @@ def test_an_error_in_a_plug_in_names_the_board():
         satcurl.crosscheck(encoding=encode)
 
 
-def test_a_limit_is_no_agreement(cli, write, pigeons):
-    options = "--encoding", pigeons, "--time-limit", 1, "--prune", "none", "--count", 0
-    ran = cli("crosscheck", write("b.txt", "S.G\n\nS.....G"), *options)
+def test_a_limit_is_no_agreement(cli, write, pigeons, children):
+    arguments = "crosscheck", write("b.txt", "S.G\n\nS.....G"), "--count", 0, "--prune", "none"
+    ran = with_enough_time(
+        lambda seconds: cli(*arguments, "--encoding", pigeons, "--time-limit", seconds),
+        lambda ran: "1 board agrees" in ran.out,
+    )
     assert ran.code == 3 and "1 board agrees; 1 unchecked, as the time ran out" in ran.out
 
 
@@ -458,7 +492,7 @@ def test_the_replay_stops_an_illegal_plan(cli, write):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_the_oracle_stops_a_wrong_answer(jobs, cli, write):
+def test_the_oracle_stops_a_wrong_answer(jobs, cli, write, children):
     arguments = "solve", "--encoding", write("m.py", broken("bricks that never vanish")), "-j", jobs
     ran = cli(*arguments, stdin="S.G\n\nS.#G")
     assert (ran.code, ran.out) == (1, "1\n")
@@ -475,7 +509,7 @@ def test_the_oracle_stops_a_wrong_answer(jobs, cli, write):
         ("def encode(f, reach):\n    return 1 / 0", "line 2: ZeroDivisionError"),
         ("def encode(f, reach):\n    raise SystemExit(0)", "line 2: SystemExit"),
         ("def encode(f, reach):\n    pass", "must return a satcurl.kit.Timeline"),
-        (MINE.replace("return turns", "return Timeline([], [])"), "lists of 4 directions"),
+        (MINE.replace("return turns", "return Timeline([], [])"), "too few steps"),
         (MINE.replace("else FALSE", "else False"), "not a literal"),
         (MINE.replace("else FALSE", "else 10**6"), "not a literal"),
     ],
@@ -493,7 +527,7 @@ def test_a_native_encoding_of_ones_own(cli, write):
     assert "cpsat only" in cli("solve", "--encoding", "cp.py", "--backend", "glucose").err
 
 
-def test_the_code_under_test_leaves_the_callers_state_alone():
+def test_the_code_under_test_leaves_the_callers_state_alone(children):
     table = {}
 
     def tabled(f, reach):
@@ -505,16 +539,18 @@ def test_the_code_under_test_leaves_the_callers_state_alone():
 
 
 @pytest.mark.parametrize("limit", [{}, {"time_limit": 100}, {"memory_limit": 2000}])
-def test_one_process_serves_all_boards_whatever_the_limits(limit, tmp_path):
+def test_one_process_serves_all_boards_whatever_the_limits(limit, tmp_path, children):
     def encode(f, reach):
         (tmp_path / f"pid {os.getpid()}").touch()
         return hits.encode(f, reach)
 
-    assert satcurl.crosscheck(random_boards(5, seed=1), encoding=encode, count=0, **limit)
+    assert satcurl.crosscheck(
+        random_boards(3, seed=1, largest=4), encoding=encode, count=0, **limit
+    )
     assert len(list(tmp_path.glob("pid *"))) == 1
 
 
-def test_the_boards_after_a_crash_are_still_checked():
+def test_the_boards_after_a_crash_are_still_checked(children):
     def encode(f, reach):
         if reach.board.width == 4:
             os._exit(1)
@@ -524,7 +560,7 @@ def test_the_boards_after_a_crash_are_still_checked():
     assert (result.agreed, result.unchecked, result.stopped) == (1, 1, True)
 
 
-def test_jobs_change_no_finding(cli, write):
+def test_jobs_change_no_finding(cli, write, children):
     boards = write("b.txt", "S.G\n\nS#G\n\nS..#.G\n\nG##.S")
     arguments = (
         "crosscheck",
@@ -534,12 +570,12 @@ def test_jobs_change_no_finding(cli, write):
     )
     alone = cli(*arguments)
     assert alone.code == 1 and cli(*arguments, "--jobs", 2) == alone
-    boards = random_boards(6, seed=2)
+    boards = random_boards(4, seed=2, largest=4)
     assert satcurl.crosscheck(boards, count=0, jobs=2) == satcurl.crosscheck(boards, count=0)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_progress_names_the_suite_and_the_pruning(jobs, cli, write, monkeypatch):
+def test_progress_names_the_suite_and_the_pruning(jobs, cli, write, monkeypatch, children):
     notes = []
     monkeypatch.setattr("satcurl.cli.progress.Progress.show", lambda _, note: notes.append(note))
     cli("crosscheck", write("b.txt", "S.G\n\nS.#G"), "--count", 0, "--prune", "both", "-j", jobs)

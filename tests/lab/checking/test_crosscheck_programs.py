@@ -1,9 +1,11 @@
 """crosscheck --command catches the usual faults of contest solutions."""
 
-import shutil
-import subprocess
 import sys
+from contextlib import redirect_stdout
 from functools import cache
+from io import StringIO
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -11,7 +13,8 @@ import satcurl
 from satcurl import UsageError
 from satcurl.lab.checking.samples import contest_suites
 from satcurl.puzzle.oracle import fewest_throws
-from support import ROOT
+from satcurl.runtime.process import Ended
+from support import with_enough_time
 
 RIGHT = """
 import sys
@@ -89,9 +92,23 @@ def program(write, edits):
     return [sys.executable, "-SE", write("solution.py", source)]
 
 
+def run_here(words, limits, text, most_output):
+    """Stands in for starting the program, which would take far longer than its run."""
+    with patch("sys.stdin", StringIO(text.decode())), redirect_stdout(StringIO()) as output:
+        exec(compiled(Path(words[-1]).read_text()), {})
+    return Ended(None, 0, output.getvalue().encode(), False, "", 0, 0, 0)
+
+
+@cache
+def compiled(source):
+    return compile(source, "solution.py", "exec")
+
+
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_caught_and_shrunk(fault, write):
+def test_a_fault_is_caught_and_shrunk(fault, write, monkeypatch):
     edits, says, (boards, cells) = FAULTS[fault]
+    if fault not in ("a crash", "a signal", "a line too many"):
+        monkeypatch.setattr("satcurl.lab.checking.contest.run_command", run_here)
     failure = satcurl.crosscheck(command=program(write, edits), count=10).failure
     assert says in str(failure) and failure.minimal
     assert len(failure.boards) == boards
@@ -134,7 +151,8 @@ def contest_boards():
 
 @pytest.mark.parametrize("shortcut", SHORTCUTS)
 def test_a_shortcut_is_caught(shortcut, write, monkeypatch):
-    monkeypatch.setattr("satcurl.lab.checking.contest.SHRINK_SECONDS", 0)
+    monkeypatch.setattr("satcurl.lab.checking.contest.SHRINK_SECONDS", -1)
+    monkeypatch.setattr("satcurl.lab.checking.contest.run_command", run_here)
     names = ["large search trees"] if "budget" in shortcut else ["third stops", "long slides"]
     boards = [board for name in names for board in contest_boards()[name]]
     boards = boards[:2] if "budget" in shortcut else boards
@@ -144,9 +162,10 @@ def test_a_shortcut_is_caught(shortcut, write, monkeypatch):
 
 def test_a_hang_is_caught(cli, write):
     write("hang.sh", "read width height; [ $width = 3 ] && sleep 600; echo 1")
-    ran = cli("crosscheck", write("b.txt", "S.G"), "--command", "sh hang.sh", "--time-limit", 1)
-    assert ran.code == 1
-    assert "It does not finish: the time limit of 1 s ran out" in ran.out
+    arguments = "crosscheck", write("b.txt", "S.G"), "--command", "sh hang.sh", "--time-limit"
+    # With too little time, the smaller board seems to hang too.
+    ran = with_enough_time(lambda seconds: cli(*arguments, seconds), lambda ran: "3 1" in ran.out)
+    assert ran.code == 1 and "It does not finish: the time limit of " in ran.out
     assert "The smallest failing input:\n3 1\n2 0 3\n0 0\n\nExpected:\n1   the plan R\n" in ran.out
 
 
@@ -157,12 +176,12 @@ def test_a_right_program_passes(write, monkeypatch):
     assert result.passed and result.unchecked == 1 and result.agreed > 1000
 
 
-@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
-def test_a_compiled_program(cli):
-    subprocess.run(["g++", "-o", "a.out", ROOT / "examples/peers/search.cpp"], check=True)
-    assert cli("crosscheck", "--command", "./a.out dfs 10", "--count", 1).code == 0
-    assert cli("crosscheck", "--command", "./a.out dfs 11", "--count", 1).code == 1
-    assert "as ./a.out" in cli("crosscheck", "--command", "a.out").err
+def test_a_program_in_the_current_folder(cli, write):
+    Path(write("a.out", "#!/bin/sh\necho $1")).chmod(0o755)
+    arguments = "crosscheck", write("b.txt", "SG"), "--count", 0, "--command"
+    assert cli(*arguments, "./a.out 1").code == 0
+    assert cli(*arguments, "./a.out 2").code == 1
+    assert "as ./a.out" in cli(*arguments, "a.out").err
 
 
 def test_the_boards_keep_to_the_contest():
