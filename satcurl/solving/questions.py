@@ -59,7 +59,7 @@ class Questions:
         solver: Solver,
         boards: Sequence[Board],
         jobs: int,
-        **callbacks: Callable[[Any], object],
+        **callbacks: Any,
     ) -> Generator[Result, None, None]:
         """In order. With several jobs, the callbacks of `answer` are called in their processes."""
         return ordered_map(partial(self.answer, solver, **callbacks), boards, jobs)
