@@ -86,7 +86,9 @@ def store_study(folder: Path, study: Study, identities: Sequence[Identity], rema
     copied = [path for code in codes for path in code.copies]
     copied += [f"{each['options'][key]}()" for each in entrants for key in each["function_files"]]
     lacking = [name for code in codes for name in (*code.lacks, *code.unstored)]
-    if copied or lacking:
+    if any(each["build"] and not each["copies"] for each in entrants):
+        lacking.append("the sources of a build")
+    if any(identity.entrant.has_users_code for identity in identities):
         lack = f"; a rerun elsewhere would lack {_names(lacking)}" if lacking else ""
         remark(f"stored in {folder / CODE}: {_names(copied) or 'nothing'}{lack}")
 

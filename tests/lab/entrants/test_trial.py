@@ -157,6 +157,11 @@ def test_a_rebuilt_program_is_a_new_entrant(write, shared_launcher):
     assert [run["outcome"] for run in records()] == ["solved", "solved", "wrong", "wrong"]
 
 
+def test_a_build_that_names_no_source_is_said_to_lack_them(shared_launcher):
+    stored, _ = bench(entrants={"build": "true", "command": "echo 4"})
+    assert stored.endswith("code: nothing; a rerun elsewhere would lack the sources of a build")
+
+
 def test_two_builds_may_not_write_one_program():
     sources = script("a/solver", ""), script("b/solver", "# other")
     entrants = [{"build": f"cp {each} {{out}}", "command": "{out}/solver"} for each in sources]
