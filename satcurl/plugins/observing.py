@@ -27,7 +27,7 @@ def observing(observer: Observer) -> Iterator[None]:
 
 
 def version_of(path: str) -> tuple[int, int, int] | None:
-    """What changes with every edit of a file. None if there is no such file."""
+    """A file's inode, size and time of change, which every edit alters. None if it is missing."""
     try:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):

@@ -218,7 +218,7 @@ def _with_plugins_loaded(
 ) -> Entrant:
     names = {key: entrant.options[key] for key in (*plugins, "solver_command")}
     options = entrant.options | plugins | {"solver_command": shlex.join(entrant.words) or None}
-    with entrant.surroundings():
+    with entrant.in_its_folders():
         loaded = solver_entrant(options | dict(limits), names)
     given = ("name", "families", "files", "unlisted", "cwd")
     return replace(loaded, **{key: getattr(entrant, key) for key in given})

@@ -14,7 +14,7 @@ from satcurl.lab.bench import worker_files
 from satcurl.lab.bench.archive import store_study, stored_studies
 from satcurl.lab.bench.job import Job, Measured, Runner, pack_board
 from satcurl.lab.bench.launcher import with_functions
-from satcurl.lab.bench.storage import generated, sole_writer
+from satcurl.lab.bench.storage import folder_lock, generated_boards
 from satcurl.lab.bench.study import BoardSet, Instance, Run, Study
 from satcurl.lab.bench.study_file import read_study, study_of_options, with_files
 from satcurl.lab.bench.trial import identify
@@ -92,7 +92,7 @@ class Bench:
         left_out: dict[str, str] = {}
         jobs = min(usable_cores(), self.jobs or usable_cores())
         with (
-            sole_writer(self.folder),
+            folder_lock(self.folder),
             cluster_runner(address, self.remark) if address else local_runner(jobs) as runner,
             Log(self.folder / RUNS) as log,
         ):
@@ -121,7 +121,7 @@ class Bench:
         if not isinstance(board_set.boards, Batch):
             return board_set
         try:
-            return board_set.chosen(generated(self.folder, board_set.boards))
+            return board_set.chosen(generated_boards(self.folder, board_set.boards))
         except UsageError as error:
             raise UsageError(f"{board_set.source}: {error}") from None
 

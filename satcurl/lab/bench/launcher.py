@@ -2,7 +2,7 @@
 
 A launcher is a fresh interpreter, which keeps the threads and the libraries of the bench or of a
 Dask worker out of the runs. But a user's function exists only in the bench's memory, so its
-launcher is a fork of the bench. Like any worker it has a keeper, which ends it along with its run.
+launcher is a fork of the bench. Its keeper process ends it along with its run.
 """
 
 import os

@@ -140,7 +140,7 @@ def _in_child(
         try:
             if not entrant.has_plugins:
                 return configured_work()
-            with entrant.surroundings(), observing(observer):
+            with entrant.in_its_folders(), observing(observer):
                 return configured_work()
         except CheckFailed as error:
             return _no_answer("wrong", error.cause)

@@ -22,7 +22,7 @@ BoardRef = tuple[Hash, str | None]
 
 
 @contextlib.contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
+def folder_lock(folder: Path) -> Iterator[None]:
     """The system drops the lock with this process and its forks, which end with it."""
     import fcntl
 
@@ -54,7 +54,7 @@ def stored_boards(folder: Path, refs: Iterable[BoardRef]) -> list[Board]:
     return boards
 
 
-def generated(folder: Path, batch: Batch) -> list[Board]:
+def generated_boards(folder: Path, batch: Batch) -> list[Board]:
     """The batch's boards. They are made once for a folder, as hard ones take a while."""
     formula = batch.formula and hashes.file_hash(batch.formula)
     recipe = [dataclasses.asdict(batch), formula, hashes.own_code(hashes.GENERATING)]

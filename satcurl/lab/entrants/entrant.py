@@ -67,7 +67,7 @@ class Entrant(Struct, kw_only=True):
         return Config(**{**self.options, **chosen, **more})
 
     @contextmanager
-    def surroundings(self) -> Iterator[None]:
+    def in_its_folders(self) -> Iterator[None]:
         """Work in the entrant's folder, and import from its folders."""
         usual, sys.path = sys.path, [*self.python_path, *sys.path]
         try:

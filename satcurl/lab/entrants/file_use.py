@@ -49,16 +49,18 @@ def watching(use: FileUse, watched: Iterable[str]) -> Iterator[Observer]:
         yield observe
         log.seek(0)
         events = [json.loads(line) for line in log if line.endswith("\n")]
-    watched, its_own = list(before), set()
+    watched, its_own = list(before), set()  # the files that the plug-in itself has written
     for name, access, version in events:
-        if not is_library(str(absolute(name))):
-            first, now = before.setdefault(name, version and tuple(version)), version_of(name)
-            if access == "write" or (access == "either" and now != first):
-                its_own.add(absolute(name))
-            elif now and now[-1] >= began:  # perhaps by a subprocess of the plug-in
-                use.written.add(name)
-            use.read.add(name)
-    changed = {name for name in filter(os.path.isfile, before) if version_of(name) != before[name]}
+        if is_library(str(absolute(name))):
+            continue
+        use.read.add(name)
+        first, now = before.setdefault(name, tuple(version) if version else None), version_of(name)
+        if access == "write" or (access == "either" and now != first):
+            its_own.add(absolute(name))
+        elif now and now[-1] >= began:  # a subprocess has just made it
+            use.written.add(name)
+    files = filter(os.path.isfile, before)
+    changed = {name for name in files if version_of(name) != before[name]}
     use.read = {name for name in use.read if absolute(name) not in its_own}
     use.written |= changed
     use.edited = {name for name in changed if before[name] and absolute(name) not in its_own}

@@ -38,7 +38,7 @@ def source_of(plugin: Plugin) -> Source:
         if found := library_name(value):
             statement = "from {} import {}" if len(found) > 1 else "import {}"
             parts.append(f"{statement.format(*found)} as {name}\n")
-        elif getattr(value, "__name__", None) == name and (written := _written(value)):
+        elif getattr(value, "__name__", None) == name and (written := _definition(value)):
             for other in written[1].items():
                 define(*other)
             parts.append(f"\n\n{written[0]}\n\n")
@@ -53,7 +53,7 @@ def source_of(plugin: Plugin) -> Source:
     return Source("".join(parts), lacks)
 
 
-def _written(value: Any) -> tuple[str, dict[str, object]] | None:
+def _definition(value: Any) -> tuple[str, dict[str, object]] | None:
     """The text of a `def` or a `class`, if Python can find it, and what that text names."""
     try:
         text = textwrap.dedent(inspect.getsource(value))

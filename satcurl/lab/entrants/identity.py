@@ -65,7 +65,7 @@ class Identity:
         self.entry = RosterEntry(recipe, entrant.name, values, _by_name(self.files), formulas)
         source_hash = digest([self.own_code, values, self.entry.files, formulas])
         self.key = digest([recipe, source_hash])
-        uses = independence.parts(entrant, self.named, self.files, walks)
+        uses = independence.dependencies(entrant, self.named, self.files, walks)
         self.record_fields = {"kind": entrant.kind, "source_hash": source_hash, "uses": uses}
 
     def _fix_files(self, first: FileUse, last: FileUse) -> None:

@@ -1,4 +1,4 @@
-"""The parts on which an entrant's lower bounds rest. Entrants that share none check each other."""
+"""The code on which an entrant's lower bounds rest. Entrants that share none check each other."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -25,7 +25,7 @@ _USE_OF_SATCURL = re.compile(
 )
 
 
-def parts(
+def dependencies(
     entrant: Entrant, named: NamedFiles, inputs: Mapping[Path, str], walks: Mapping[str, Walk]
 ) -> list[str]:
     modules = {file for file in inputs if entrant.plugin_files and file.suffix == ".py"}
@@ -34,9 +34,8 @@ def parts(
     if entrant.kind == "command":
         # Two uses of one installed program share it, but an interpreter does not count.
         files = files or inputs.keys() & named.installed
-    found = {
-        f"file {part}" for file in filter(text_of, files) for part in (file.name, inputs[file])
-    }
+    files = set(filter(text_of, files))  # an empty `__init__.py` is no shared code
+    found = {f"file {each}" for file in files for each in (file.name, inputs[file])}
     if entrant.kind == "command":
         return sorted(found | ({ANY_OF_SATCURL} if on_satcurl(entrant, named.scripts) else set()))
     options = entrant.options
