@@ -72,8 +72,8 @@ def room_throws(board: Board, room: set[int]) -> list[Throw]:
 class RoomReach(Reach):
     """The game on the room's bricks, unrolled for the encoding `throws`.
 
-    `opening` has the first step at which each entrance can be hit from away. An encoding knows no
-    "away", so each step has a cell for it beyond the board, with a brick on every side.
+    `opening` has the first step at which some entrances can be hit; the others can from step 1. An
+    encoding knows no "away", so each step has a cell for it beyond the board, among bricks.
     """
 
     def __init__(
@@ -90,14 +90,15 @@ class RoomReach(Reach):
         for t in range(horizon):
             made, away_after = [], (t + 2) * len(board.grid)
             for origin, d, crossed, target in throws:
-                waits_in_vain = origin == target == AWAY and t >= last_opening
-                if waits_in_vain or t < opening.get(target, 0) or not broken.issuperset(crossed):
+                cell = away if origin == AWAY else origin
+                is_here = cell in origins and (t > 0 or origin == AWAY)
+                if not is_here or not broken.issuperset(crossed):
                     continue
-                if (cell := away if origin == AWAY else origin) in origins and (
-                    t or origin == AWAY
-                ):
-                    obstacle = away_after + board.offsets[d] if target == AWAY else target
-                    made.append(Throw(cell, d, crossed, obstacle))
+                if target != AWAY and t >= opening.get(target, 1):
+                    made.append(Throw(cell, d, crossed, target))
+                # Throws from away to away only pass the time until all entrances are open.
+                elif target == AWAY and (origin != AWAY or t < last_opening):
+                    made.append(Throw(cell, d, crossed, away_after + board.offsets[d]))
             ends = {(throw.target, throw.direction) for throw in made}
             wins = {end for end in ends if end[0] == board.goal}
             stops = {brick - board.offsets[d] for brick, d in ends - wins}

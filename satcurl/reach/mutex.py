@@ -6,10 +6,11 @@ What a backward pass leaves is swept once more with no band, which is now cheap 
 """
 
 import math
+from collections.abc import Collection, Sequence
 
 from satcurl.errors import UsageError
 from satcurl.puzzle.board import Board
-from satcurl.reach.facts import Reach, Step, check_facts
+from satcurl.reach.facts import Reach, Step, check_facts, lines_of_sight
 from satcurl.reach.intervals import Intervals
 from satcurl.reach.pruning import Pruning
 from satcurl.reach.regression import BackwardPass
@@ -22,6 +23,15 @@ WIDENINGS = (1, 2, 4, math.inf)  # of the first band
 # If the sweep gains this many cells per throw, this many spare throws let the stone be anywhere.
 # The backward pass then removes little that the relaxed game does not, at great cost.
 WIDE_FRONTIER, SPARE_THROWS = 25, 4
+
+
+def unroll_through(
+    board: Board, stops: Sequence[Collection[int]], shortest: int, horizon: int, limits: Limits
+) -> Reach:
+    """The facts of the plans whose first throws stop on those cells, by a sweep with no band."""
+    ahead = lines_of_sight(board)
+    sweep = Sweep(board, ahead, math.inf, limits, stops)
+    return Reach(board, list(BackwardPass(sweep, shortest, horizon))[::-1], limits, ahead)
 
 
 class Mutexes(Pruning):
@@ -67,16 +77,17 @@ class Mutexes(Pruning):
         """The facts, and whether they hold every plan."""
         while True:
             backward = BackwardPass(self._sweep, shortest, horizon, narrow)
-            if (steps := self._collect(backward, self._sweep)) is not None:
+            if (steps := self._collect(backward)) is not None:
                 break
             if self._lets_the_stone_be_anywhere(horizon):
                 return self._relaxed.unroll(max(shortest, self.bound(horizon)), horizon), True
             self._sweep = self._next_sweep()
+        reach = Reach(self._board, steps, self._limits, self._relaxed.ahead)
         if self._sweep.interior:
             stops = [step.stops for step in steps]
-            confined = Sweep(self._board, self._relaxed.ahead, math.inf, self._limits, stops)
-            steps = self._collect(BackwardPass(confined, shortest, horizon), confined) or []
-        reach = Reach(self._board, steps, self._limits, self._relaxed.ahead)
+            reach = unroll_through(self._board, stops, shortest, horizon, self._limits)
+        if not self._landmarks:
+            reach = reach.with_steps([step._replace(due=()) for step in reach.steps])
         return trimmed(reach), backward.complete
 
     def _next_sweep(self) -> Sweep:
@@ -87,8 +98,9 @@ class Mutexes(Pruning):
         is_open = len(self._sweep.interior.joined) > WIDE_FRONTIER * bound
         return is_open and horizon >= bound + SPARE_THROWS
 
-    def _collect(self, backward: BackwardPass, sweep: Sweep) -> list[Step] | None:
+    def _collect(self, backward: BackwardPass) -> list[Step] | None:
         """The steps in their order, or None if they spread too widely over the interior."""
+        sweep = self._sweep
         # The thinner the band, the cheaper the next sweep, so the less a pass may take in all.
         wide_steps = (sweep.band / BAND) ** 2
         steps, facts, origins = [], 0, 0
@@ -96,7 +108,7 @@ class Mutexes(Pruning):
             origins += 0 if backward.narrow else len(step.origins)
             if sweep.interior and max(len(step.origins), origins / wide_steps) > sweep.widest:
                 return None
-            steps.append(step if self._landmarks else step._replace(due=()))
+            steps.append(step)
             facts += step.size()
             check_facts(facts, self._limits)
         return steps[::-1]

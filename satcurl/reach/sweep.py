@@ -51,7 +51,7 @@ class Moment(NamedTuple):
 class Sweep:
     """Layers of masks, grown on demand. Cells more than `band` steps old join the interior.
 
-    With `stops`, it is confined to those cells after each throw.
+    With `stops`, it is confined to those cells after each of its first throws.
     """
 
     def __init__(
@@ -136,7 +136,7 @@ class Sweep:
         for d, rim in enumerate(self.interior.rim):
             self._slide(self.moments[-1].layer, rim, d, following)
         t = len(self.moments)
-        if self._stops:
+        if t <= len(self._stops):
             following = {cell: following[cell] for cell in following.keys() & self._stops[t - 1]}
         self.widest = max(self.widest, len(following))
         if self.band < t and (self.interior or len(following) > SMALL_LAYER):

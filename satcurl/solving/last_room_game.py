@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from satcurl.plugins import ENCODING, load
 from satcurl.puzzle.replay import replay
-from satcurl.reach.facts import Throw
+from satcurl.reach.facts import Reach, Throw
 from satcurl.reach.last_room import AWAY, RoomReach, last_room, room_throws
+from satcurl.reach.mutex import Mutexes, unroll_through
+from satcurl.reach.trimming import trimmed
 from satcurl.solving.bounds import Bounds
 from satcurl.solving.model import build_model
 from satcurl.solving.search import Search
@@ -23,6 +25,10 @@ class Room(NamedTuple):
     bricks: set[int]
     throws: list[Throw]
     ways: dict[int, Search]  # for each entrance, the board with the goal in its place
+
+    def arrivals(self) -> dict[int, int]:
+        """For each entrance that the stone may reach, a lower bound on the throws to hit it."""
+        return {cell: way.lower for cell, way in self.ways.items() if way.lower <= way.limit}
 
 
 def find_room(search: Search) -> Room | None:
@@ -56,7 +62,7 @@ def bound_by_last_room(search: Search, solve: Strategy) -> None:
         return
     lower = search.lower
     # The pruning's bound on an entrance is proved exact only once the shortest game enters there.
-    while shortest := _shortest_game(search, room):
+    while shortest := _shortest_game(search, room, room.arrivals()):
         throws, entrance = shortest
         if throws <= lower:
             return  # the bound is not short in this room
@@ -86,14 +92,36 @@ def _try_to_meet_the_bound(search: Search, way: Search, solve: Strategy) -> None
             search.accept(way.plan + rest.plan)
 
 
-def _shortest_game(search: Search, room: Room) -> tuple[int, int] | None:
-    """The fewest throws of the room's game, and the entrance that such a game hits first."""
-    arrivals = {
-        entrance: way.lower for entrance, way in room.ways.items() if way.lower <= way.limit
-    }
+def facts_by_entry(search: Search, most_spare: int) -> list[Reach] | None:
+    """The facts of the plans of `search.lower` throws, by where and when they first hit the room.
+
+    The room's game says how late that can be, so the way there has few spare throws. None if there
+    is no last room, or if they are more than `most_spare`.
+    """
+    if not (room := find_room(search)):
+        return None
+    board, entries = search.board, []
+    for entrance, arrival in room.arrivals().items():
+        if shortest := _shortest_game(search, room, {entrance: arrival}):
+            if (spare := search.lower - shortest[0]) > most_spare:
+                return None
+            entries += [(entrance, throws) for throws in range(arrival, arrival + spare + 1)]
+    facts = []
+    for entrance, throws in entries:
+        way = Mutexes(room.ways[entrance].board, search.limits).unroll(throws, throws)
+        beside = {entrance + offset for offset in board.offsets}
+        stops = [*(step.stops for step in way.steps[:-1]), beside]
+        reach = unroll_through(board, stops, search.lower, search.lower, search.limits)
+        facts.append(trimmed(reach))
+    return [reach for reach in facts if reach.can_win()]
+
+
+def _shortest_game(search: Search, room: Room, arrivals: dict[int, int]) -> tuple[int, int] | None:
+    """The fewest throws of a room's game that begins with one of these arrivals, and with which."""
     if not arrivals:
         return None
-    throws = [throw for throw in room.throws if not _enters(throw) or throw.target in arrivals]
+    reachable = room.arrivals()
+    throws = [throw for throw in room.throws if not _enters(throw) or throw.target in reachable]
     before = min(arrivals.values()) - 1
     opening = {entrance: arrival - 1 - before for entrance, arrival in arrivals.items()}
     # After the last arrival, at most one throw outside the room separates two hits inside it.

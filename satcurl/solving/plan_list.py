@@ -21,6 +21,7 @@ from satcurl.runtime.guard import guarded
 from satcurl.runtime.limits import Limits
 from satcurl.solving import main_loop
 from satcurl.solving.enumeration import Enumeration
+from satcurl.solving.last_room_game import facts_by_entry
 from satcurl.solving.legs import shortest_chains
 from satcurl.solving.result import Result
 from satcurl.solving.search import Search
@@ -67,36 +68,44 @@ def _plans_of(
     solver: Solver, search: Search, optimum: int, count: int, on_plan: OnPlan = lambda plan: None
 ) -> list[str]:
     """The first `count` plans of the optimum's length. `on_plan` is told some on the way."""
-    board, structure = search.board, _structure_for(search, optimum)
-    if isinstance(structure, list):
 
-        def plans_of_leg(leg: Search) -> list[str]:
-            return _plans_of(solver, leg, leg.lower, count)
-
-        chains = shortest_chains(search, structure, main_loop.solve, count, plans_of_leg)
-        for chain in chains:
-            _check_wins(board, chain, optimum)
-        return chains
-    reach = structure or search.pruning.unroll(optimum, optimum)
-    with closing(Enumeration(solver, reach, search.limits, optimum, bool(structure))) as plans:
-
+    def plans_in(reach: Reach, padded: bool = False) -> list[str]:
         def check(plan: str) -> None:
-            _check_wins(board, plans.played[plan], optimum)
+            _check_wins(search.board, plans.played[plan], optimum)
             on_plan(plans.played[plan])
 
-        return [plans.played[plan] for plan in _first_plans(plans, count, check)]
+        with closing(Enumeration(solver, reach, search.limits, optimum, padded)) as plans:
+            return [plans.played[plan] for plan in _first_plans(plans, count, check)]
 
+    def plans_of_leg(leg: Search) -> list[str]:
+        return _plans_of(solver, leg, leg.lower, count)
 
-def _structure_for(search: Search, optimum: int) -> list[Leg] | Reach | None:
-    """It is sought as hard as the method would have had to, to close the gap to this optimum."""
+    def plans_by(structure: list[Leg] | Reach) -> list[str]:
+        if isinstance(structure, Reach):
+            return plans_in(structure, padded=True)
+        chains = shortest_chains(search, structure, main_loop.solve, count, plans_of_leg)
+        for chain in chains:
+            _check_wins(search.board, chain, optimum)
+        return chains
+
+    # The same means as in the main loop, in the same order, as far as the gap calls for them.
     finder = StructureFinder(search)
     search.relax(up_to=main_loop.LONG_GAME)
     search.raise_bound(optimum)
     if search.relaxed_bound != optimum and (structure := finder.find(CHEAP_WIDTH)):
-        return structure
+        return plans_by(structure)
     search.relax()
-    is_late = optimum > (search.relaxed_bound or 0) + main_loop.LATE_RISE
-    return finder.find(math.inf) if is_late else None
+    bound = search.relaxed_bound or 1
+    if bound < optimum and search.method.last_room:
+        entries = facts_by_entry(search, most_spare=(optimum - bound) // 2)
+        if entries is not None:
+            return sorted({plan for reach in entries for plan in plans_in(reach)})[:count]
+    if optimum > bound + main_loop.LATE_RISE and (structure := finder.find(math.inf)):
+        return plans_by(structure)
+    # A pruning may grow stronger on the horizons that it refutes, as `mutex` widens its band.
+    while bound < optimum and not search.pruning.unroll(bound, bound).can_win():
+        bound += 1
+    return plans_in(search.pruning.unroll(optimum, optimum))
 
 
 def _first_plans(enumeration: Enumeration, count: int, check: OnPlan) -> list[str]:

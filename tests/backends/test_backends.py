@@ -12,6 +12,7 @@ import pytest
 import satcurl
 from satcurl.backends import BACKENDS, cpsat, open_backend
 from satcurl.backends.base import Problem, Settings
+from satcurl.encodings import hits
 from satcurl.errors import UsageError
 from satcurl.formula.cnf import DEFAULT_AT_MOST_ONE
 from satcurl.formula.formula import TRUE, Formula
@@ -245,3 +246,30 @@ def test_real_solvers(command):
         KNOTTY, 19, backend="external", solver_command=command, strategy="single"
     )
     assert result.answer == "19"
+
+
+def test_a_bound_with_a_rounding_error_is_not_rounded_up():
+    rows = "#.#...\n#G##.S\n.##..#\n#..###"
+    assert satcurl.solve(rows, strategy="single", params={"cp_model_presolve": True}).throws == 3
+
+
+@pytest.mark.parametrize(
+    "params", [{"num_workers": 2}, {"num_search_workers": 0}, {"interleave_search": True}], ids=str
+)
+def test_a_budget_of_conflicts_is_refused_where_cp_sat_may_count_none(params):
+    def with_a_budget(search):
+        with search.unrolled(3) as model:
+            model.ask(3, conflicts=20)
+
+    with pytest.raises(satcurl.UsageError, match="budget of conflicts"):
+        satcurl.solve("S.##G", strategy=with_a_budget, params=params)
+    assert satcurl.solve("S.##G", params=params, all_plans=True).plans == ["RRR"]
+
+
+def test_a_timeline_with_too_few_steps_says_so():
+    def short(f, reach):
+        turns = hits.encode(f, reach)
+        return turns._replace(direction=turns.direction[:-1], idle=turns.idle[:-1])
+
+    with pytest.raises(satcurl.EncodingError, match="too few steps: 2 for a horizon of 3"):
+        satcurl.solve("S.##G", encoding=short)

@@ -3,12 +3,18 @@
 import json
 import subprocess
 import sys
+from itertools import count
+from random import Random
 
 import pytest
 
 import satcurl
+from satcurl.lab.families import known_optimum
+from satcurl.lab.families.batch import Batch
+from satcurl.lab.families.makers import random_board
+from satcurl.puzzle.oracle import POSITIONS_PER_CHECK
 from satcurl.puzzle.writing import contest_text
-from satcurl.solving.oracle_check import judge
+from satcurl.solving.oracle_check import judge, judge_if_hopeful
 from support import DEEP, EXAMPLE, FOUR, KNOTTY, RULES, WIDE, board, random_boards
 
 CONTEST = contest_text([board(drawing) for drawing, _ in RULES])
@@ -68,10 +74,32 @@ def test_output_is_the_same_with_any_number_of_jobs(cli):
     assert len(outputs) == 1 and len(outputs.pop().splitlines()) == 150
 
 
-def test_the_oracle_has_a_budget_only_beyond_contest_boards(cli):
-    walled_in = ["#.#.#.#.#.#.#.#.#.#.", ".#..#..#..#..#..#..#"] * 8 + ["##S.##.##.##.##.##.#"]
-    rows = [*walled_in[::-1][8:], *walled_in[::-1][:8], "." * 20, "." * 20, "." * 19 + "G"]
-    assert satcurl.solve(rows, 10).oracle == "agrees"
+@pytest.mark.parametrize(("side", "density"), [(50, 0.3), (100, 0.2), (600, 0.01)])
+def test_a_game_of_ten_throws_is_checked_at_any_size(side, density):
+    boards = [random_board(Random(seed), side, side, density) for seed in range(3)]
+    assert [satcurl.solve(each).oracle for each in boards] == ["agrees"] * 3
+
+
+def test_a_game_that_ends_by_itself_within_ten_throws_is_checked_with_no_limit():
+    long_slides = "#" * 4 + "S".center(1990, ".") + "#" * 4 + ".."
+    result = satcurl.solve([long_slides, "." * 2000, "#" * 1999 + "G"], None)
+    assert (result.answer, result.oracle) == ("-1", "agrees")
+
+
+def test_the_oracle_spends_little_on_a_game_far_beyond_it():
+    (relay,) = Batch("relay", [12], count=1, room=5)
+    beats = count()
+    verdict = judge_if_hopeful(relay, known_optimum(relay), 200_000, beats.__next__).verdict
+    assert verdict == "out of budget" and next(beats) * POSITIONS_PER_CHECK < 200_000 / 20
+
+
+@pytest.mark.parametrize("claim", [20, 40, None])
+def test_the_oracle_objects_whether_its_probe_or_its_search_finds_the_plan(claim):
+    judgement = judge_if_hopeful(KNOTTY, claim, 10_000, lambda: None)
+    assert judgement == ("disagrees", "the oracle wins in 19")
+
+
+def test_the_oracle_has_a_budget_beyond_ten_throws(cli):
     assert satcurl.solve(DEEP, 12).oracle == "out of budget"
     assert satcurl.solve(DEEP, 12, check="full").oracle == "agrees"
     assert satcurl.solve(FOUR, check="off").oracle == "off"

@@ -109,6 +109,30 @@ def test_the_command_says_whether_the_list_is_whole(cli, write):
     assert "plans" not in cli("solve", file, "--json").out
 
 
+def test_the_answer_is_printed_before_the_list_is_sought(cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Enumeration, "next_plans", interrupt)
+    assert cli("solve", EXAMPLE, "--all-plans", "--plan")[:2] == (130, "6 RLLULU\n")
+
+
+def test_a_hundred_plans_of_a_loose_formula_take_two_calls(write, monkeypatch):
+    formula = write("f.cnf", "p cnf 18 1\n1 2 0\n")
+    (loose,) = satcurl.generate("gates", formula=formula, weighted=False)
+    calls, next_plans = [], Enumeration.next_plans
+
+    def counted(*arguments):
+        calls.append(arguments)
+        return next_plans(*arguments)
+
+    monkeypatch.setattr(Enumeration, "next_plans", counted)
+    with_idle_steps = satcurl.solve(loose, None, all_plans=True, check="off")
+    assert len(calls) == 2 and len(with_idle_steps.plans) == 100
+    without = satcurl.solve(loose, None, all_plans=True, idle=False, check="off")
+    assert with_idle_steps.plans == without.plans
+
+
 def test_a_limit_never_makes_the_list_look_whole(cli, monkeypatch):
     def out_of_time(*_):
         raise Stopped("time", "the time limit ran out")

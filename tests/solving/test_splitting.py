@@ -22,7 +22,7 @@ from satcurl.reach.spans import unroll_in_spans
 from satcurl.solving import main_loop, structure
 from satcurl.solving.config import Config
 from satcurl.solving.enumeration import Enumeration
-from satcurl.solving.last_room_game import bound_by_last_room
+from satcurl.solving.last_room_game import bound_by_last_room, facts_by_entry
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import windows
 from support import DEEP, ROOT, random_boards
@@ -188,6 +188,65 @@ def test_any_bricks_will_do_as_the_last_room(monkeypatch):
         assert result.lower_bound <= (fewest_throws(each, None) or math.inf), str(each)
         solved += result.lower_bound > 3
     assert solved > 30
+
+
+def test_plans_listed_by_their_entry_into_the_last_room_are_all_plans(monkeypatch):
+    monkeypatch.setattr("satcurl.reach.last_room.SHARE_OF_BRICKS", 0.6)
+    monkeypatch.setattr(structure, "CHEAP_WIDTH", 0)
+    rng, entries = Random(5), []
+
+    def with_any_spare_throws(search, most_spare):
+        entries.append(facts_by_entry(search, math.inf))
+        return entries[-1]
+
+    monkeypatch.setattr("satcurl.solving.plan_list.facts_by_entry", with_any_spare_throws)
+    for _ in range(300):
+        each = pocket(rng, 7, 4, rng.randint(1, 4))
+        try:
+            best = fewest_throws(each, None, budget=3000)
+        except OutOfBudget:
+            continue
+        if best:
+            result = satcurl.solve(each, None, max_plans=1000, prune="forward", check="off")
+            assert result.plans == sorted(all_plans(each, best)), str(each)
+    assert sum(map(bool, entries)) > 10 and any(len(each or ()) > 1 for each in entries)
+
+
+def test_a_strategy_that_keeps_control_gets_the_same_splitting():
+    each = pocket(Random(3), 40, 6, 2)
+    default, own = (
+        satcurl.solve(each, None, check="off", strategy=strategy)
+        for strategy in ("legs", lambda search: windows(search))
+    )
+    questions = [[(c["horizon"], c["variables"]) for c in r.calls] for r in (default, own)]
+    assert questions[0] == questions[1] and any(call["part"] for call in own.calls)
+
+
+def test_a_strategy_can_solve_a_leg_of_its_own():
+    bounds = []
+    game = satcurl.Board("S.#.##G")
+    after = satcurl.Board(".S..##G")
+
+    def by_leg(search):
+        leg = search.leg(after, 1)
+        bounds.append((leg.limit, search.lower))
+        windows(leg)
+        bounds.append((leg.lower, search.lower))
+        search.accept("R" + leg.plan)
+
+    result = satcurl.solve(game, 4, strategy=by_leg, prune="none")
+    assert (result.status, result.plan, bounds) == ("optimal", "RRRR", [(3, 1), (3, 4)])
+    assert all(call["part"] for call in result.calls) and result.calls[-1]["horizon"] == 4
+
+
+def test_a_leg_takes_one_model_once_earlier_legs_show_how_wide_it_must_be(monkeypatch):
+    (relay,) = Batch("relay", [12], count=1, room=5)
+    legs = legs_of(*explored(relay))
+    following = satcurl.solve(relay, None, prune="both", check="off")
+    monkeypatch.setattr("satcurl.solving.legs.SMALL_LEG", 0)
+    alone = satcurl.solve(relay, None, prune="both", check="off")
+    assert following.throws == alone.throws == known_optimum(relay)
+    assert len(following.calls) <= len(legs) + 5 < len(alone.calls)
 
 
 def test_a_hard_room_does_not_flood_the_field_before_it():
