@@ -17,11 +17,13 @@ from satcurl.lab.checking.tallies import Explanation
 from satcurl.lab.checking.traced_model import TracedModel
 from satcurl.lab.checking.true_game import PLAN, STATE, TrueGame
 
-CONSTRAINTS_PER_LINE = 4
+CONSTRAINTS_PER_LINE, LINES_PER_STATEMENT = 4, 6
 
 
-def blame(model: TracedModel, game: TrueGame, file_name: Callable[[str], str]) -> Explanation:
-    """For a legal plan that the model does not admit."""
+def blame(
+    model: TracedModel, game: TrueGame, file_name: Callable[[str], str]
+) -> Explanation | None:
+    """For a legal plan that the model does not admit. None if no traced constraint is the cause."""
     opening = f"The model rules out the legal plan {game.plan}."
     facts = model.facts(game, model.variables)
     if not facts.solution([]):
@@ -29,7 +31,8 @@ def blame(model: TracedModel, game: TrueGame, file_name: Callable[[str], str]) -
     if not facts.solution([]):
         cause = "its direction, won or idle holds a wrong constant, or one literal in two places"
         return Explanation(paragraph(f"{opening} The Timeline alone does that: {cause}."))
-    core = facts.contradiction(model.constraints)
+    if not (core := facts.contradiction(model.constraints)):
+        return None
     lines = dict(sorted(by_line(core).items()))
     variables = dict.fromkeys(abs(x) for each in core for x in each.literals if abs(x) != TRUE)
     which = "this constraint contradicts" if len(core) == 1 else "these constraints contradict"
@@ -68,9 +71,7 @@ def _quoted(
 ) -> str:
     """A line of source, and the constraints that it stated."""
     place, *callers = constraints[0].stack
-    linecache.checkcache(place.file)
-    source = linecache.getline(place.file, place.line).strip()
-    text = [f"{file_name(place.file)}:{place.line}: {source}".rstrip()]
+    text = [f"{file_name(place.file)}:{place.line}: {_source(place)}".rstrip()]
     if callers:
         calls = ", ".join(f"from {_caller(each, place)}" for each in callers)
         text.append(f"    (in {place.function}, called {calls})")
@@ -79,6 +80,17 @@ def _quoted(
     if len(constraints) > CONSTRAINTS_PER_LINE:
         text.append(f"  - and {len(constraints) - CONSTRAINTS_PER_LINE:,} more")
     return "\n".join(text)
+
+
+def _source(place: Place) -> str:
+    """The line, and those after it until its brackets close."""
+    linecache.checkcache(place.file)
+    source = ""
+    for line in linecache.getlines(place.file)[place.line - 1 :][:LINES_PER_STATEMENT]:
+        source += f" {line.strip()}"
+        if source.count("(") <= source.count(")"):
+            break
+    return source.strip()
 
 
 def _caller(caller: Place, callee: Place) -> str:

@@ -60,13 +60,15 @@ class Facts:
     def contradiction(self, constraints: Iterable[Constraint]) -> list[Constraint]:
         """A minimal set of constraints, on a minimal set of lines, that has no solution.
 
-        The constraints together must have none. Of several such sets, it prefers an early one.
+        It is empty if they have one together. Of several such sets, it prefers an early one.
         """
         lines = list(by_line(part for each in constraints for part in self._open(each)).values())
 
         def contradict(lines: list[list[Constraint]]) -> bool:
             return not self.solution(chain(*lines))
 
+        if not contradict(lines):
+            return []
         alone = next(([line] for line in lines if contradict([line])), None)
         core = list(chain(*(alone or _minimal(lines, contradict))))
         return _minimal(core, lambda fewer: not self.solution(fewer))

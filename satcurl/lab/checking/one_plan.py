@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.lab.checking.checker import HIGH_LIMIT, SPARE_THROWS
-from satcurl.lab.checking.explanation import admits, explain
+from satcurl.lab.checking.explanation import SECONDS, admits, explain
 from satcurl.lab.checking.pruning_claims import dropped_facts
 from satcurl.lab.checking.tallies import Counterexample
-from satcurl.lab.checking.unrollings import LONG_SPAN, LOOSE_STEPS, Unrolling, unpruned_facts
+from satcurl.lab.checking.unrollings import LONG_SPAN, Unrolling, unpruned_facts
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
 from satcurl.runtime.guard import Tell, guarded
+from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.model import NotRefined
@@ -27,7 +28,9 @@ MOST_THROWS_WITH_IDLE_STEPS = 200
 
 def check_plan(board: Board, plan: str, config: Config, only_its_pruning: bool) -> ModelCheck:
     """Each model must admit the plan if it wins, and rule it out if it does not."""
-    legal, limits = replay(board, plan).fault is None, config.limits()
+    legal = replay(board, plan).fault is None
+    # A long game may be solved quickly in pieces, and still be too large for one model.
+    limits = Limits(config.time_limit or SECONDS, config.memory_limit)
     right, wrong = ("admits", "rules out") if legal else ("rules out", "admits")
     models = list(_models(board, len(plan), config, only_its_pruning))
     subject = "pruning" if config.loaded_encoding.builtin else "encoding"
@@ -49,7 +52,7 @@ def check_plan(board: Board, plan: str, config: Config, only_its_pruning: bool) 
         return None
 
     try:
-        found = guarded(first_wrong, limits, agreed.append)
+        found = guarded(first_wrong, config.limits(), agreed.append)
     except Stopped as stopped:
         return ModelCheck(f"Whether the {subject} agrees is undecided: {stopped}.")
     if not found:
@@ -67,9 +70,7 @@ def check_plan(board: Board, plan: str, config: Config, only_its_pruning: bool) 
 def _title(config: Config, unrolling: Unrolling) -> str:
     if unrolling.form == "idle":
         return "idle steps"
-    partly = unrolling.form == "loose" and unrolling.horizon > LOOSE_STEPS
-    where = f" in the last {LOOSE_STEPS} steps" if partly else ""
-    return f"--prune {config.plugins['prune'].name}{where}"
+    return f"--prune {config.plugins['prune'].name}"
 
 
 def _models(
@@ -84,8 +85,6 @@ def _models(
         # Strong pruning hides a missing rule.
         if not only_its_pruning and unpruned_facts(board, horizon) <= MOST_UNPRUNED_FACTS:
             yield replace(config, prune="none"), Unrolling(horizon)
-        elif not only_its_pruning and horizon == min(horizons):
-            yield replace(config, prune="both"), Unrolling(horizon, "loose")
         yield config, Unrolling(horizon)
     may_idle = config.loaded_encoding.idle_steps and config.idle is not False
     if may_idle and throws <= MOST_THROWS_WITH_IDLE_STEPS:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from satcurl.exporting.names import cell_name, filled_name, name_fields, named_literals
 from satcurl.formula.formula import FALSE, TRUE, Formula
-from satcurl.kit import Timeline
+from satcurl.kit import History, Timeline
 from satcurl.puzzle.board import BRICK, Board
 from satcurl.puzzle.replay import replay
 
@@ -71,10 +72,9 @@ def timeline_variables(turns: Timeline) -> Iterator[Variable]:
 
 
 def _state_variables(turns: Timeline) -> Iterator[Variable]:
-    for meaning, states in (("at", turns.at), ("gone", turns.gone)):
-        name = meaning + "[{step}][{cell}]"
-        for t, state in enumerate(states or ()):
-            # No other part of satcurl reads these fields, so they may hold anything.
+    """No other part of satcurl reads `at` and `gone`, so they may hold anything."""
+    for name, states in (("at[{step}][{cell}]", turns.at), ("gone[{step}][{cell}]", turns.gone)):
+        for t, state in enumerate(states if isinstance(states, list | History) else ()):
             for cell, literal in state.items() if isinstance(state, dict) else ():
                 if isinstance(literal, int) and literal not in (TRUE, FALSE):
                     yield _variable(literal, name, (t, cell))
@@ -82,13 +82,13 @@ def _state_variables(turns: Timeline) -> Iterator[Variable]:
 
 def _variable(literal: int, name: str, values: tuple[Any, ...]) -> Variable:
     fields, meaning = _parsed(name)
-    if "step" not in fields or len(fields) != len(values):
+    step = dict(zip(fields, values)).get("step")
+    if not isinstance(step, Integral):
         return Variable(literal, name, values, None, None, ())
-    key = list(values)
-    step = key.pop(fields.index("step"))
-    if not isinstance(step, int):
-        return Variable(literal, name, values, None, None, ())
-    return Variable(literal, name, values, step, meaning, tuple(key))
+    key = tuple(value for field, value in zip(fields, values) if field != "step")
+    if len(fields) != len(values) or not all(isinstance(value, Integral) for value in key):
+        meaning = None
+    return Variable(literal, name, values, int(step), meaning, key)
 
 
 @cache

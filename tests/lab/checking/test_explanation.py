@@ -120,8 +120,10 @@ def test_a_function_in_a_notebook_is_quoted_from_its_cell(monkeypatch):
     cell = (
         "def no_right_turn(f, reach):\n"
         "    turns = hits.encode(f, reach)\n"
-        "    f.implies(TRUE, [-throw[RIGHT] for throw in turns.direction[1:]])\n"
-        "    return turns\n"
+        "    f.implies(\n"
+        "        TRUE, [-throw[RIGHT] for throw in turns.direction[1:]]\n"
+        "    )\n"
+        "    return turns._replace(at=3)\n"
     )
     monkeypatch.setitem(linecache.cache, "<cell 3>", (0, None, cell.splitlines(True), "<cell 3>"))
     names = {"hits": hits, "RIGHT": RIGHT, "TRUE": 1}
@@ -129,7 +131,7 @@ def test_a_function_in_a_notebook_is_quoted_from_its_cell(monkeypatch):
     failure = failure_on("S.#G", encoding=names["no_right_turn"])
     assert failure.lines == [("<cell 3>", 3)]
     assert "At step 1, where throw 2 (R) from r1c2 reaches the goal" in flat(failure)
-    assert "<cell 3>:3: f.implies(TRUE, [-throw" in str(failure)
+    assert "<cell 3>:3: f.implies( TRUE, [-throw" in str(failure)
     assert "- TRUE implies not direction(1,R)" in str(failure)
 
 
