@@ -37,6 +37,13 @@ DEFAULT_PARAMS = {
 FREE_BRANCHING = {"search_branching": "AUTOMATIC_SEARCH", "random_polarity_ratio": 0.01}
 # A long, loose sum is slow to minimise until its fixed and equivalent literals have been found.
 PRESOLVING = {"cp_model_presolve": True, "cp_model_probing_level": 2}
+# CP-SAT enumerates only in a single search.
+ENUMERATING = {
+    "enumerate_all_solutions": True,
+    "num_workers": 1,
+    "num_search_workers": 0,
+    "interleave_search": False,
+}
 # Starting a thread costs more than solving most small models. They get a first try without one,
 # which ends long before anyone could wait for Ctrl-C or a limit.
 SMALL_FORMULA, FIRST_TRY_CONFLICTS, FIRST_TRY_SECONDS = 5000, 1000, 1.0
@@ -162,8 +169,7 @@ class CpSatSession:
     ) -> tuple[list[Callable[[int], bool]], Stopped | None]:
         self._proto.clear_objective()
         self._assume(assumption)
-        parameters = _changed(self._parameters, enumerate_all_solutions=True, num_workers=1)
-        parameters.num_search_workers = 0
+        parameters = _changed(self._parameters, **ENUMERATING)
         response, stopped = self._watched(parameters, _Collector(shown, most))
         if not response.solutions and response.status != "INFEASIBLE":
             stopped = stopped or Stopped("time", ENDED_BY_A_PARAMETER)

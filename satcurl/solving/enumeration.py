@@ -14,6 +14,7 @@ from satcurl.solving.by_throw import by_next_throw, by_throw
 from satcurl.solving.call_log import CallLog
 from satcurl.solving.loaded_model import LoadedModel
 from satcurl.solving.model import build_model
+from satcurl.solving.search import is_wide
 from satcurl.solving.solver import Solver
 
 
@@ -43,7 +44,9 @@ class Enumeration:
             {letter: way for letter, way in sorted(zip(LETTERS, throw)) if way != FALSE}
             for throw in model.direction
         ]
-        problem = Problem(model.body, self._order(padded), needs_presolve=padded)
+        # Without padding the throws do not fix the idle steps, so they propagate little.
+        in_order = padded or not (built.has_idle_steps or is_wide(reach))
+        problem = Problem(model.body, self._order(padded) if in_order else [], padded)
         self._session = solver.backend(problem, limits)
         self._loaded = LoadedModel(built, self._session, reach.board, CallLog())
         if padded:
@@ -99,8 +102,6 @@ class Enumeration:
 
     def _order(self, padded: bool) -> list[int]:
         """The literals to branch on, so that the plans come in alphabetical order."""
-        if self.built.has_idle_steps and not padded:
-            return []  # the throws alone do not fix the idle steps, so they propagate little
         order: list[int] = []
         for t, throw in enumerate(self.choices):
             order += throw.values()

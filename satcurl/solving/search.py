@@ -26,6 +26,10 @@ BOUND_STRIDE = 16
 WIDE_STEP = 400
 
 
+def is_wide(reach: Reach) -> bool:
+    return reach.size() > WIDE_STEP * reach.horizon
+
+
 class Method(NamedTuple):
     """What a search is made with, and which techniques for long games it may use."""
 
@@ -118,16 +122,16 @@ class Search(Bounds):
 
     def model_of(self, reach: Reach, narrow: bool = False) -> Unrolled | Refuted:
         """The model of these facts, loaded into the solver. The caller closes it."""
-        horizon, size = min(reach.horizon, self.limit), reach.size()
+        horizon = min(reach.horizon, self.limit)
         if not narrow:
             # Even a pruning that leaves nothing has had to look at the bricks.
-            self.facts_so_far += size + self.board.brick_count
+            self.facts_so_far += reach.size() + self.board.brick_count
         if not reach.can_win():
             return Refuted(self, horizon, narrow)
         model = self.log.timed("build", build_model, self.method.encoding, reach, self.limits)
         in_time_order = self.method.branching == "time"
         if self.method.branching == "auto":
-            in_time_order = not model.has_idle_steps and size <= WIDE_STEP * reach.horizon
+            in_time_order = not model.has_idle_steps and not is_wide(reach)
         return Unrolled(self, horizon, narrow, self.load(model, in_time_order))
 
     def load(self, model: Model, in_time_order: bool) -> LoadedModel:

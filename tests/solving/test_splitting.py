@@ -213,7 +213,7 @@ def test_plans_listed_by_their_entry_into_the_last_room_are_all_plans(monkeypatc
 
 
 def test_a_strategy_that_keeps_control_gets_the_same_splitting():
-    each = pocket(Random(3), 40, 6, 2)
+    each = pocket(Random(3), 60, 6, 2)
     default, own = (
         satcurl.solve(each, None, check="off", strategy=strategy)
         for strategy in ("legs", lambda search: windows(search))
