@@ -20,6 +20,7 @@ from random import Random
 from statistics import median
 
 import satcurl
+from satcurl.lab.checking.extremes import WAITING_TRAP
 from satcurl.lab.checking.unrollings import Unrolling
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.makers import random_board
@@ -119,15 +120,16 @@ def encoding_from(name, source):
 
 
 def other_boards():
-    """Boards that crosscheck does not use, with all their plans within a horizon."""
+    """Boards with all their plans within a horizon. Crosscheck uses only the last of them."""
     rng = Random("not a seed of crosscheck")
     boards = [random_board(rng, rng.randint(3, 6), rng.randint(2, 6), 0.5) for _ in range(3000)]
     cases = [(board, 7) for board in boards]
     cases += [(board, LONG_HORIZON) for board in Batch("knotty", ["4x4", "5x4"], count=2, seed=77)]
     cases = [(b, h, set(plans_in_order(b, h, inf, lambda: inf))) for b, h in cases]
+    trap = WAITING_TRAP, 5, set(plans_in_order(WAITING_TRAP, 5, inf, lambda: inf))
     # Boards with long plans have the most ways to go wrong.
     cases = [case for case in cases if len(case[2]) <= 12]
-    return sorted(cases, key=lambda case: -sum(map(len, case[2])))[:30] + cases[:30]
+    return sorted(cases, key=lambda case: -sum(map(len, case[2])))[:30] + cases[:30] + [trap]
 
 
 def models_of(encode, horizon):
@@ -199,7 +201,9 @@ def main(names):
         for line, text, encode in mutants(name):
             found, command, lines = outcome(encode, cases)
             counts[found] += 1
-            if command:
+            if command and encode.__name__ == "encode_cp":
+                counts["lose a plan, but are not traced"] += 1
+            elif command:
                 named = is_named(name, line, lines)
                 found = f"{'named' if named else 'NOT NAMED'} by {command}"
                 counts[found] += 1

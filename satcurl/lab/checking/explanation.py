@@ -57,6 +57,8 @@ def explain(
             return explanation
     except SatcurlError as error:
         cause = str(error)
+    except Exception as error:  # it reads values of the user's that nothing else reads
+        cause = repr(error)
     return Explanation(paragraph(f"No explanation was found: {cause}."))
 
 

@@ -84,10 +84,13 @@ class SolutionTable:
         """In the order of events: each variable that the game decides, and its true literal."""
         truths = []
         for each in variables:
-            if each.step in range(len(self._moments)):
-                value = self._game.value(each, self._moments[each.step or 0])
-                if value is not None:
-                    truths.append((each, each.literal if value else -each.literal))
+            if each.step is None or not 0 <= each.step < len(self._moments):
+                continue
+            moment = self._moments[each.step]
+            if each.meaning not in STATE and moment == Moment(len(self._game.plan)):
+                continue  # the plan has no throw here to compare it with
+            if (value := self._game.value(each, moment)) is not None:
+                truths.append((each, each.literal if value else -each.literal))
         # Within a step, a variable that is wrongly true tells more than one that is wrongly false.
         truths.sort(key=lambda pair: pair[1] == pair[0].literal)
         return sorted(truths, key=lambda pair: (pair[0].step, pair[0].meaning not in STATE))

@@ -104,6 +104,17 @@ def test_the_first_random_boards_show_an_illegal_plans_solution(
     assert ("cannot tell what the variables" in flat(result.failure)) == (name == "table")
 
 
+def test_a_throw_with_two_directions_is_shown():
+    def two_ways(f, reach):
+        turns = hits.encode(f, reach)
+        return turns._replace(
+            direction=[[throw[RIGHT]] * 2 + throw[2:] for throw in turns.direction]
+        )
+
+    shown = flat(failure_on("SG", encoding=two_ways))
+    assert "a throw with 2 directions at step 0" in shown and "solution: direction(0,R)" in shown
+
+
 def test_the_unbroken_encodings_pass_on_the_same_boards():
     for encoding in (SOURCES["logpos"], "rowcol"):
         assert satcurl.crosscheck([WAITING_TRAP, two_walls(16)], count=0, encoding=encoding)
