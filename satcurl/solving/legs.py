@@ -65,7 +65,7 @@ def shortest_chains(
 
 
 def _solve_like_earlier_legs(leg: Search, solve: Strategy, earlier: list[_Solved]) -> None:
-    """The first window is as wide as any small leg has needed, but ends with the longest of them.
+    """Guess that the gap is the widest so far, but that the leg is no longer than the longest.
 
     Too wide a window costs a few steps, and too narrow a one costs a whole further model.
     """
@@ -76,7 +76,7 @@ def _solve_like_earlier_legs(leg: Search, solve: Strategy, earlier: list[_Solved
     bound = leg.lower
     if earlier:
         widest_gap = max(each.optimum - each.bound for each in earlier)
-        leg.first_horizon = min(bound + widest_gap, max(each.optimum for each in earlier))
+        leg.likely_optimum = min(bound + widest_gap, max(each.optimum for each in earlier))
     solve(leg)
     if leg.plan:
         earlier.append(_Solved(bound, len(leg.plan)))

@@ -54,7 +54,7 @@ class Search(Bounds):
         super().__init__(board.throw_limit(max_throws))
         self.board, self.method, self.limits, self.log = board, method, limits, log
         self.calls, self.incremental = log.calls, method.incremental
-        self.first_horizon = 0  # where the first window ends, if the optimum can be guessed
+        self.likely_optimum = 0  # a guess on the high side, up to which a window may reach
         self.facts_so_far = 0  # in all models; a measure of work that depends on no clock
         # Under a strategy that keeps control, this is told each horizon that held no plan.
         self.on_refuted: Callable[[int], object] | None = None

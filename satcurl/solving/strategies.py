@@ -34,7 +34,9 @@ def refuted_windows(search: Search) -> Iterator[int]:
         # A narrow model of the next horizon costs far less than a wider window. So then the
         # horizons that pruning alone has ruled out do not count as gained.
         since = (search.relaxed_bound or 1) if has_narrow_models else first
-        end = max(search.first_horizon, _end_of_window(search, search.lower - since))
+        end = _end_of_window(search, search.lower - since)
+        if search.lower > first:  # a guess waits, as the bound is often exact and costs little
+            end = max(end, search.likely_optimum)
         with search.unrolled(end) as unrolled:
             unrolled.minimize()
         if not search.done():
