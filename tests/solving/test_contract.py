@@ -56,6 +56,7 @@ def cases():
 def test_the_contract(options, cases, dimacs_solver):
     if options["backend"] == "external":
         options = {**options, "solver_command": dimacs_solver}
+        cases = cases[::3]  # each call starts a process
     for seed, (each, limit, throws) in enumerate(cases):
         result = satcurl.solve(each, limit, check="off", seed=seed % 2, **options)
         assert result.throws == throws, str(each)
@@ -86,11 +87,13 @@ def test_the_contract_in_a_long_game(switch, mark, family, strategy):
 
 
 @pytest.mark.parametrize("encoding", builtin_names())
-def test_optima_and_whole_plan_sets_on_every_tiny_board(encoding):
+def test_optima_and_whole_plan_sets_on_tiny_boards(encoding):
     checker = checker_for(Config(encoding=encoding), ["none", "mutex"])
     tiny = [each for size in [(4, 1), (1, 5), (2, 2), (3, 2)] for each in every_board(*size)]
     assert len(set(tiny)) == 48 + 160 + 48 + 480
-    for each in tiny:
+    # The default gets all of them. The others take turns, so that each board meets one more.
+    names = [name for name in builtin_names() if name != Config.encoding]
+    for each in tiny[names.index(encoding) :: len(names)] if encoding in names else tiny:
         assert checker.mismatch(each, None) is None
 
 

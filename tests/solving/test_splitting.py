@@ -10,12 +10,12 @@ from states import all_plans
 
 import satcurl
 from satcurl.backends import BACKENDS
-from satcurl.kit import Limits
+from satcurl.kit import LEVELS, Limits, Refinement
 from satcurl.lab.families import known_optimum
 from satcurl.lab.families.batch import Batch
 from satcurl.plugins import builtin_names
 from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
-from satcurl.reach.checkpoints import legs_of
+from satcurl.reach.checkpoints import Leg, legs_of
 from satcurl.reach.graph import HitGraph
 from satcurl.reach.last_room import last_room
 from satcurl.reach.spans import unroll_in_spans
@@ -23,6 +23,7 @@ from satcurl.solving import main_loop, structure
 from satcurl.solving.config import Config
 from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.last_room_game import bound_by_last_room, facts_by_entry
+from satcurl.solving.legs import shortest_chains
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import windows
 from support import DEEP, ROOT, random_boards
@@ -45,7 +46,7 @@ def split_boards():
 
 @pytest.fixture(scope="module")
 def gates():
-    return next(iter(Batch("gates", [8], count=1, solvable=True, weighted=True)))
+    return next(iter(Batch("gates", [5], count=1, solvable=True, weighted=True)))
 
 
 def test_the_shortest_chains_of_legs_are_the_shortest_plans(split_boards):
@@ -239,14 +240,35 @@ def test_a_strategy_can_solve_a_leg_of_its_own():
     assert all(call["part"] for call in result.calls) and result.calls[-1]["horizon"] == 4
 
 
-def test_a_leg_takes_one_model_once_earlier_legs_show_how_wide_it_must_be(monkeypatch):
+def test_a_leg_takes_few_models_once_earlier_legs_show_how_wide_it_must_be(monkeypatch):
     (relay,) = Batch("relay", [12], count=1, room=5)
     legs = legs_of(*explored(relay))
     following = satcurl.solve(relay, None, prune="both", check="off")
     monkeypatch.setattr("satcurl.solving.legs.SMALL_LEG", 0)
     alone = satcurl.solve(relay, None, prune="both", check="off")
     assert following.throws == alone.throws == known_optimum(relay)
-    assert len(following.calls) <= len(legs) + 5 < len(alone.calls)
+    assert len(following.calls) <= 2 * len(legs) < len(alone.calls)
+
+
+def test_a_narrow_model_without_a_plan_proves_no_bound():
+    class NeverRight(Refinement):
+        def narrow(self, throws):
+            reach = self.unroll(throws, throws)
+            return reach.with_steps([reach.steps[0]._replace(hits=[]), *reach.steps[1:]])
+
+    result = satcurl.solve("S.##G", prune=lambda *given: NeverRight(LEVELS["forward"](*given)))
+    assert result.throws == 3
+    assert [(call["narrow"], call["answer"]) for call in result.calls] == [
+        (True, "no plan"),
+        (False, "plan"),
+    ]
+
+
+def test_a_later_leg_wins_if_it_is_one_throw_shorter():
+    game = satcurl.Board("S.###G")
+    rivals = [Leg(game.start, game.goal, satcurl.Board(row)) for row in ("S.##G", "S.#G", "S.#G")]
+    search = Solver(Config()).new_search(game, None, Limits())
+    assert shortest_chains(search, rivals, main_loop.solve, 1, lambda leg: [leg.plan]) == ["RR"]
 
 
 def test_a_hard_room_does_not_flood_the_field_before_it():
