@@ -66,6 +66,6 @@ class Questions:
 
 
 def _explain(result: Result) -> "Explanation":
-    from satcurl.solving.explanation import explain
+    from satcurl.solving.beyond_limit import explain
 
     return explain(result)

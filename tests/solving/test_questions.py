@@ -16,7 +16,7 @@ from satcurl.cli import progress
 from satcurl.errors import Stopped
 from satcurl.puzzle import state_graph
 from satcurl.puzzle.replay import replay
-from satcurl.solving import explanation, main_loop
+from satcurl.solving import beyond_limit, main_loop
 from satcurl.solving.enumeration import Enumeration
 from support import DEEP, EXAMPLE, KNOTTY, board, random_boards, wait_until
 
@@ -201,7 +201,7 @@ def test_explanations_agree_with_search():
 
 @pytest.mark.parametrize(("budget", "value"), [("MOST_FACTS", 0), ("DETERMINISTIC_TIME", 1e-9)])
 def test_a_costly_explanation_gives_the_bound_that_is_known(monkeypatch, budget, value):
-    monkeypatch.setattr(explanation, budget, value)
+    monkeypatch.setattr(beyond_limit, budget, value)
     why = satcurl.solve(KNOTTY, 5).why
     assert why.throws is None and 5 < why.lower_bound <= 19
     assert str(why).startswith(f"Needs at least {why.lower_bound} throws if it can be won at all")
