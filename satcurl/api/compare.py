@@ -1,5 +1,6 @@
 """`satcurl.compare`: ask encodings the same questions, and say which wins and why."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
@@ -15,7 +16,11 @@ from satcurl.runtime.scratch import scratch_folder
 
 @api_function
 def compare(
-    source: Boards | None = None, output: PathLike | None = None, **options: Any
+    source: Boards | None = None,
+    output: PathLike | None = None,
+    *,
+    remark: Callable[[str], None] = lambda text: None,
+    **options: Any,
 ) -> Comparison:
     """Ask each `encoding` to refute one throw fewer than each board's optimum, and to find a plan.
 
@@ -33,7 +38,12 @@ def compare(
         options |= {"encoding": encodings_to_compare(given, idle), "compare": True}
     kept = None if output is None else as_path(output, "output")
     with nullcontext(kept) if kept else scratch_folder() as folder:
-        summary = bench(source, folder, **options)
+
+        def relay(text: str) -> None:
+            if kept or str(folder) not in text:  # what a scratch folder stores is of no interest
+                remark(text)
+
+        summary = bench(source, folder, remark=relay, **options)
     records = [run for run in summary.records if run.compared]
     return Comparison(summary.results, records, summary.left_out, folder=kept)
 

@@ -65,8 +65,6 @@ class Comparison:
         self.left_out = {**left_out, **self.samples.left_out}
         entrants = {run.entrant for run in records}
         self.alarms = [alarm.text for alarm in results.alarms if alarm.entrants & entrants]
-        verdicts = {(run.entrant, results.judgement(run).verdict) for run in records}
-        self._in_doubt = {results.labels[e] for e, v in verdicts if v in ("wrong", "disputed")}
         self.columns = [
             column
             for column in COLUMNS
@@ -110,14 +108,13 @@ class Comparison:
         return f"{'≥' if median.exact is None else ''}{median.least:{form}}"
 
     def ranking(self, measure: Measure) -> list[str]:
-        """By the failures, then by the cost of the refutation. A wrong encoding has no rank."""
+        """By the failures, then by the cost of the refutation. It leaves out those without one."""
 
         def score(entrant: str) -> tuple[int, float]:
             least, most = self.samples.costs(entrant, measure)
             return int(np.isinf(most).sum()), np.log(least.clip(measure.floor)).mean()
 
-        sound = (each for each in self.entrants if each not in self._in_doubt)
-        return sorted((each for each in sound if self.samples.median(each, measure)), key=score)
+        return sorted((e for e in self.entrants if self.samples.median(e, measure)), key=score)
 
     def ranking_text(self, measure: Measure) -> str:
         """It is empty unless two entrants have a rank."""
@@ -161,14 +158,18 @@ class Comparison:
     @property
     def verdicts(self) -> list[str]:
         if not self.samples.boards:
-            return ["No board is left on which to compare the encodings."]
-        return list(filter(None, [*map(self.verdict, _WORDS), self._explanation()]))
+            return ["No board is left on which to compare the encodings. Give harder ones."]
+        found = list(filter(None, [*map(self.verdict, _WORDS), self._explanation()]))
+        return found or ["Fewer than two encodings have figures, so there is no winner."]
 
     def _explanation(self) -> str:
         """How often size, and how often propagation, foretold who refutes a board more cheaply."""
         cost = CONFLICTS if self.ranking(CONFLICTS) else SOLVER_TIME
         shares = []
-        for words, measure in (("fewer clauses", samples.CLAUSES), ("smaller tree", samples.TREE)):
+        for words, measure in (
+            ("fewer clauses", samples.CLAUSES),
+            ("the smaller tree", samples.TREE),
+        ):
             agreed = [
                 each
                 for pair in combinations(self.ranking(cost), 2)
@@ -176,7 +177,7 @@ class Comparison:
                 if each
             ]
             if agreed:
-                shares.append(f"with the {words} in {agreed.count(1):,} of {len(agreed):,} cases")
+                shares.append(f"with {words} in {agreed.count(1):,} of {len(agreed):,} cases")
         if not shares:
             return ""
         return (
@@ -191,9 +192,8 @@ class Comparison:
             yield f"Left out {count:,} of {total:,} boards: {reason}."
         for entrant in self.entrants if self.records else ():
             yield from self._notes_on(entrant)
-        if any(run.clauses for run in self.records) and not any(
-            column.span == "propagation" for column in self.columns
-        ):
+        with_clauses = [run for run in self.records if run.clauses]
+        if with_clauses and all(run.scattered is None for run in with_clauses):
             advice = "" if find_spec("pysat") else "; it needs the 'sat' extra"
             yield f"Propagation was not measured{advice}."
         unlike = [
@@ -206,8 +206,8 @@ class Comparison:
 
     def _notes_on(self, entrant: str) -> Iterator[str]:
         runs, outcomes = self.samples.runs(entrant), self.samples.outcomes(entrant)
-        if entrant in self._in_doubt:
-            yield f"{entrant} has a wrong or disputed answer, so it is not ranked."
+        if entrant in self.samples.in_doubt:
+            yield f"{entrant} has a wrong or disputed answer, so it has no figures."
         for outcome, failed in _FAILED.items():
             if count := outcomes[outcome]:
                 causes = (f": {run.reason}" for run in runs if run.outcome == outcome == "crash")
@@ -215,7 +215,7 @@ class Comparison:
         models = {run.model for run in runs}
         if "lazy" in models:
             yield f"{entrant} is lazy: its size and propagation are those of its first formula."
-        if "native" in models:
+        if "native" in models and self.samples.median(entrant, samples.VARIABLES):
             variables, constraints = (
                 self.median_text(entrant, each) for each in (samples.VARIABLES, samples.CONSTRAINTS)
             )
@@ -236,13 +236,15 @@ class Comparison:
         sentences = self._sentences()
         if not self.samples.boards:
             return sentences
-        heads = ["encoding", *(column.measure.name for column in self.columns)]
-        table = [heads, *self._cells()]
-        widths = [max(map(len, column)) + 2 for column in zip(*table)]
-        spans = " " * widths[0]
-        for span, same in groupby(zip(self.columns, widths[1:]), lambda each: each[0].span):
-            spans += f"{span:-^{sum(width for _, width in same) - 2}}  "
-        return [spans.rstrip(), *aligned(table, text_columns=1), self.caption(), "", *sentences]
+        table = [["encoding", *(column.measure.name for column in self.columns)], *self._cells()]
+        spans = [" " * max(len(row[0]) for row in table)]
+        for span, same in groupby(enumerate(self.columns, 1), lambda each: each[1].span):
+            numbers = [number for number, _ in same]
+            if len(numbers) == 1:
+                table[0][numbers[0]] = table[0][numbers[0]].rjust(len(span))
+            width = len("  ".join(max((row[n] for row in table), key=len) for n in numbers))
+            spans.append(span.center(width, "-"))
+        return ["  ".join(spans), *aligned(table, text_columns=1), self.caption(), "", *sentences]
 
     def _sentences(self) -> list[str]:
         return [*self.verdicts, *self.notes(), *self.alarms[:MOST_ALARMS]]

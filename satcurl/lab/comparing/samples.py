@@ -44,8 +44,10 @@ def _tree(run: Record) -> float | None:
 
 
 BOARD_SIZE = Measure("board", lambda run: run.bricks * (run.config.max_throws or 0))
-VARIABLES = Measure("variables", lambda run: run.variables if run.model else None)
-CONSTRAINTS = Measure("constraints", lambda run: run.constraints if run.model else None)
+VARIABLES = Measure("variables", lambda run: run.variables if run.model and run.calls else None)
+CONSTRAINTS = Measure(
+    "constraints", lambda run: run.constraints if run.model and run.calls else None
+)
 CLAUSES = Measure("clauses", lambda run: run.clauses)
 LITERALS = Measure("literals", lambda run: run.literals)
 TREE = Measure("tree", _tree)
@@ -64,6 +66,12 @@ class Samples:
             self._runs[results.labels[run.entrant], run.board_hash, run.horizon_offset].append(run)
         present = {label for label, _, _ in self._runs}
         self.entrants = [label for label in results.labels.values() if label in present]
+        # A wrong encoding may be cheap because it is wrong, so none of its figures count.
+        self.in_doubt = {
+            results.labels[run.entrant]
+            for run in records
+            if results.assessment(run).verdict in ("wrong", "disputed")
+        }
         # With an optimum of one throw there is no first question.
         decided = {
             run.board_hash
@@ -86,7 +94,7 @@ class Samples:
         return [run for key in keys for run in self._runs[key]]
 
     def outcomes(self, entrant: str) -> Counter[str]:
-        return Counter(self._results.judgement(run).outcome for run in self.runs(entrant))
+        return Counter(self._results.assessment(run).outcome for run in self.runs(entrant))
 
     def costs(self, entrant: str, measure: Measure, question: int = REFUTATION) -> Costs:
         """For each board, the median over seeds. What is unknown lies from 0 to infinity."""
@@ -118,8 +126,8 @@ class Samples:
         return np.select([ours.most < theirs.least, theirs.most < ours.least], [1, -1])
 
     def _bounds(self, run: Record, measure: Measure) -> tuple[float, float]:
-        value = measure.read(run)
+        value = None if self._results.labels[run.entrant] in self.in_doubt else measure.read(run)
         if value == math.inf:
             return TREE_CAP, math.inf
-        failed = measure.of_solving and self._results.judgement(run).outcome != "solved"
+        failed = measure.of_solving and self._results.assessment(run).outcome != "solved"
         return value or 0, math.inf if value is None or failed else value

@@ -97,6 +97,8 @@ def _who_solved_most(selection: Selection) -> Iterator[str]:
         some = len(whole) < len(selection.entrants)
         who = "Of the entrants that ran every family" if some else "Over all families"
         yield f"{who}, {leaders(whole)}."
+        if selection.runs["solved"].all():
+            return
     if by_family:
         yield (
             "In "

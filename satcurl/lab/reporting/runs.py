@@ -33,7 +33,7 @@ def run_frame(judged: Results) -> pd.DataFrame:
     if not judged.records:
         raise InputError(f"{judged.folder / RUNS} holds no runs to report yet")
     runs = pd.DataFrame(
-        _flat(record) | judged.judgement(record)._asdict() | {"par2": judged.par2(record)}
+        _flat(record) | judged.assessment(record)._asdict() | {"par2": judged.par2(record)}
         for record in judged.records
     )
     runs.insert(0, "label", runs["entrant"].map(judged.labels).map(printable))

@@ -51,7 +51,7 @@ class Selection:
             record
             for record in judged.records
             if labels[record.entrant] not in exclude
-            or judged.judgement(record).verdict != "disputed"
+            or judged.assessment(record).verdict != "disputed"
         ]
         if len(kept) < len(judged.records):
             judged = Results(judged.folders, kept)
@@ -84,9 +84,9 @@ class Selection:
 
         self.comparison: Comparison | None = None
         if runs["compared"].all():
-            keys, left_out = set(runs["key"]), getattr(judged, "left_out", {})
+            keys = set(runs["key"])
             records = [record for record in judged.records if record.key in keys]
-            self.comparison = Comparison(judged, records, left_out, self.baseline)
+            self.comparison = Comparison(judged, records, judged.left_out, self.baseline)
             if self.comparison.samples.boards:
                 runs = runs[runs["board_hash"].isin(self.comparison.samples.boards)]
         self.runs = runs.reset_index(drop=True)

@@ -1,4 +1,4 @@
-"""Reading a results folder: its records, with their labels and judgements, and its boards."""
+"""Reading a results folder: its records, with their labels and assessments, and its boards."""
 
 import json
 import os
@@ -40,7 +40,7 @@ class Results:
         findings = audit([run for run in self.records if run.format > 1 or has_boards], self.board)
         # Sorted, so that a board keeps the highest of its certified bounds.
         certified = dict(sorted(each for f in self.folders for each in read_certified(f).items()))
-        self._judgements, self.alarms = judge_all(self.records, self.labels, certified, findings)
+        self._assessments, self.alarms = judge_all(self.records, self.labels, certified, findings)
 
     @cached_property
     def left_out(self) -> dict[str, int]:
@@ -52,12 +52,12 @@ class Results:
         ran = {run.instance for run in self.records if run.horizon_offset is not None}
         return Counter(reason for instance, reason in reasons.items() if instance not in ran)
 
-    def judgement(self, record: Record) -> Assessment:
-        return self._judgements[record.key]
+    def assessment(self, record: Record) -> Assessment:
+        return self._assessments[record.key]
 
     def par2(self, record: Record) -> float:
         """The time of a solved run, and twice the limit for any other."""
-        if self.judgement(record).outcome == "solved" and record.time is not None:
+        if self.assessment(record).outcome == "solved" and record.time is not None:
             return record.time
         return 2 * record.config.time_limit
 

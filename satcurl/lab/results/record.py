@@ -142,7 +142,14 @@ def decode(line: bytes) -> Record:
         # A file name that is not UTF-8 leaves lone surrogates, which cannot be printed.
         fields = json.loads(_SURROGATE.sub("\ufffd", json.dumps(fields, ensure_ascii=False)))
     record = msgspec.convert(fields, Record)
-    if record.horizon_offset is not None and "compared" not in fields:
-        # Such runs of earlier releases named these two methods, though neither ever ran.
-        record.config.split = record.config.idle = False
+    if "compared" not in fields:
+        _mend_older(record)
     return record
+
+
+def _mend_older(record: Record) -> None:
+    """What releases without `compared` left out of a record, or stated wrongly."""
+    if record.horizon_offset is not None:  # neither method ever ran at a fixed horizon
+        record.config.split = record.config.idle = False
+    if record.config.encoding == "table":
+        record.model = "native"

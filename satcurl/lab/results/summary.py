@@ -125,7 +125,7 @@ def as_html(table: list[list[str]], notes: list[str]) -> str:
 
 
 def _row(group: str, label: str, runs: list[Record], results: Results) -> Row:
-    judged = list(map(results.judgement, runs))
+    judged = list(map(results.assessment, runs))
     outcomes = Counter(each.outcome for each in judged)
     return Row(
         group,

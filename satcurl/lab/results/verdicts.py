@@ -53,7 +53,7 @@ def judge_all(
     certified: Mapping[str, int],
     findings: Findings,
 ) -> tuple[dict[str, Assessment], list[Alarm]]:
-    """The judgement of each record by its key, and the alarms.
+    """The assessment of each record by its key, and the alarms.
 
     `certified` gives, by board hash, the throws within which a certificate rules out any plan.
     """
@@ -63,20 +63,20 @@ def judge_all(
             reason = f"its record {record.key} contradicts itself: {fault}"
             record = replace(record, outcome="wrong", reason=reason, plan=None)
         by_board[record.board_hash].append(record)
-    judgements: dict[str, Assessment] = {}
+    assessments: dict[str, Assessment] = {}
     alarms = []
     for board_hash, cause in findings.lost_boards.items():
         runs = by_board.pop(board_hash)
         text = f"the answers on {runs[0].source} cannot be checked: {cause}"
         alarms.append(Alarm(text, frozenset(run.entrant for run in runs), lost_board=True))
-        judgements |= {r.key: Assessment(r.outcome, _WITHOUT_A_BOARD.get(r.outcome)) for r in runs}
+        assessments |= {r.key: Assessment(r.outcome, _WITHOUT_A_BOARD.get(r.outcome)) for r in runs}
     boards = [_Board(runs, certified.get(board)) for board, runs in by_board.items()]
     # An entrant that is wrong on one board vouches for nobody on another.
     discredited = {run.entrant for board in boards for run in board.wrong}
     for board in boards:
-        judgements |= board.judge(discredited)
+        assessments |= board.judge(discredited)
         alarms += board.alarms(labels)
-    return judgements, list(dict.fromkeys(alarms))
+    return assessments, list(dict.fromkeys(alarms))
 
 
 def independent(one: Record, other: Record) -> bool:

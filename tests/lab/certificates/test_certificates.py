@@ -308,7 +308,7 @@ def test_a_study_is_certified_from_its_folder_alone(cli, write):
     ran = cli("prove", "r", "-o", "c")
     assert ran.code == 0 and sorted(ran.out.split()) == ["-1", "19", "2"]
     results = read_results("r")
-    assert [results.judgement(run).certified for run in results.records] == [True] * 6
+    assert [results.assessment(run).certified for run in results.records] == [True] * 6
     assert satcurl.verify("c")
 
 
@@ -319,4 +319,4 @@ def test_certifying_a_study_shows_up_a_wrong_answer(cli, write):
     ran = cli("prove", "r", "-o", "c")
     assert (ran.code, ran.out) == (1, "19\n") and "echo" in ran.err
     results = read_results("r")
-    assert results.judgement(results.records[0]).verdict == "wrong"
+    assert results.assessment(results.records[0]).verdict == "wrong"

@@ -101,7 +101,8 @@ def test_who_wins_and_by_how_much(done):
 
 
 @pytest.mark.parametrize(
-    ("outcome", "note"), [("wrong", "is not ranked"), ("timeout", "timed out in 2 of 16 runs")]
+    ("outcome", "note"),
+    [("wrong", "so it has no figures"), ("timeout", "timed out in 2 of 16 runs")],
 )
 def test_an_encoding_does_not_win_by_failing(done, outcome, note):
     def change(run, number):
@@ -110,7 +111,7 @@ def test_an_encoding_does_not_win_by_failing(done, outcome, note):
         return {"calls": [{"conflicts": 0}]} | ({} if number else {"outcome": outcome})
 
     found = with_boards(done, 8, change)
-    assert "weak.py wins" not in found.verdicts[:1] and note in repr(found)
+    assert note in repr(found) and (found.rows[1]["clauses"] is None) == (outcome == "wrong")
     assert not any("conflicts, weak.py wins" in each for each in found.verdicts)
     assert found.ok == bool(found) == (outcome != "wrong")
 
@@ -144,7 +145,7 @@ def test_the_report_leads_with_the_finding(done):
     ]  # fmt: skip
     assert report.tables["rules"].groupby("entrant")["share"].sum().round(9).tolist() == [1, 1]
     assert report.tables["speedups"]["boards"].max() == 2
-    assert any("pruning decides them" in caution for caution in report.cautions)
+    assert "Left out 1 of 4 boards: they cannot be won." in report.cautions
     for name in ("size_by_board", "cost_by_propagation"):
         lines = report.figure(name).axes[0].lines
         assert [len(line.get_xdata()) for line in lines] == [2, 2]

@@ -205,7 +205,7 @@ def test_a_folder_runs_again_after_its_sources_are_gone(cli):
 
 def verdicts(folder):
     results = read_results(folder)
-    return {results.labels[run.entrant]: results.judgement(run).verdict for run in results.records}
+    return {results.labels[run.entrant]: results.assessment(run).verdict for run in results.records}
 
 
 def test_a_folder_with_studies_of_format_1_opens_whole_and_runs_again(cli):
