@@ -35,9 +35,7 @@ def encode(f: Formula, reach: Reach) -> Timeline:
     for step in reach:
         staying = stay(f, step, turns, turns.at[step.t])
         end, cross = slide(f, reach, step, turns, staying)
-        for brick, blocked in grouped([(b, -way) for (b, _), way in cross.items()]).items():
-            f.implies(-gone[brick], blocked)
-        turns.gone.add_step(break_bricks(f, step, gone, [(hit[0], end[hit]) for hit in step.hits]))
+        remember_bricks(f, step, turns, gone, end, cross)
         turns.at.append(stop(f, reach, step, turns, end, staying))
     return turns
 
@@ -75,11 +73,27 @@ def slide(
         f.clause([-ending, *moving.get(approach, ())])
     for approach, crossing in cross.items():
         f.clause([-crossing, touching[approach], *moving.get(approach, ())])
-    # One wide constraint per direction loads much faster than a clause per variable.
-    ways = [*end.items(), *cross.items()]
-    for d, unused in grouped([(d, -way) for (_, d), way in ways]).items():
-        f.implies(-direction[d], unused)
+    # A throw has a direction exactly if it has an end in that direction. Crossings need no such
+    # constraint, as each leads to an end.
+    for d, endings in grouped([(d, ending) for (_, d), ending in end.items()]).items():
+        f.implies(-direction[d], [-ending for ending in endings])
+        # This is implied, but without it the solver must try a direction to see that it is blocked.
+        f.clause([-direction[d], *endings])
     return end, cross
+
+
+def remember_bricks(
+    f: Formula,
+    step: Step,
+    turns: Timeline,
+    gone: Literals[int],
+    end: Literals[Approach],
+    cross: Literals[Approach],
+) -> None:
+    """Only a broken brick can be crossed, and a hit breaks one."""
+    for brick, blocked in grouped([(b, -way) for (b, _), way in cross.items()]).items():
+        f.implies(-gone[brick], blocked)
+    turns.gone.add_step(break_bricks(f, step, gone, [(hit[0], end[hit]) for hit in step.hits]))
 
 
 def stop(

@@ -127,7 +127,7 @@ def test_pictures_are_what_draw_gives(cli, name):
 
 @pytest.mark.parametrize(
     "commands",
-    ["solve replay draw list export generate prove verify", "crosscheck", "bench report"],
+    ["solve replay draw list export generate prove verify", "crosscheck", "bench report compare"],
 )
 def test_the_examples_in_help_run(cli, commands):
     for command in commands.split():

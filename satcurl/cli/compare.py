@@ -14,8 +14,7 @@ from satcurl.cli import options
 from satcurl.cli.progress import study_progress
 
 EXAMPLES = [
-    "satcurl compare --encoding examples/my_encoding.py",
-    "satcurl compare examples/long.txt --encoding hits --encoding rowcol -o results/long",
+    "satcurl compare examples/long.txt --encoding examples/my_encoding.py -o results/mine",
 ]
 
 

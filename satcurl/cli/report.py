@@ -10,7 +10,6 @@ from satcurl.api.report import report
 from satcurl.cli import options
 
 EXAMPLES = [
-    "satcurl report results",
     "satcurl report results --baseline rowcol --scatter hits rowcol --clock cpu -o paper/encodings",
 ]
 

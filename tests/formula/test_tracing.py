@@ -46,7 +46,7 @@ def test_the_parts_add_up_to_the_formula_of_an_ordinary_solve(encoding):
 def test_a_helper_of_the_kit_is_charged_to_its_caller():
     stacks = {constraint.stack for constraint in built(counted, TracedFormula()).constraints}
     callers = {tuple(place.function for place in stack) for stack in stacks}
-    in_hits = {("encode", "counted"), ("slide", "encode", "counted"), ("stop", "encode", "counted")}
-    assert callers == {(), ("counted",), *in_hits}
+    rules = {(rule, "encode", "counted") for rule in ("slide", "remember_bricks", "stop")}
+    assert callers == {(), ("counted",), ("encode", "counted"), *rules}
     (place,) = {stack[0] for stack in stacks if stack and stack[0].function == "stop"}
     assert "settle(" in linecache.getline(place.file, place.line)

@@ -59,14 +59,14 @@ def test_a_question_that_runs_out_of_conflicts_may_be_asked_again(backend):
             assert search.lower == 19
             assert model.ask(19, conflicts=10**6) == "plan"
 
-    result = Solver(Config(None, prune="none", backend=backend)).solve(KNOTTY, strategy)
+    result = Solver(Config(None, "rowcol", prune="none", backend=backend)).solve(KNOTTY, strategy)
     assert result.throws == 19
     assert [call["answer"] for call in result.calls] == ["unknown", "no plan", "plan"]
 
 
 def test_interleaving_turns_to_a_higher_horizon_before_a_lower_one_is_decided():
-    calls = satcurl.solve(KNOTTY, None, prune="none", **EXAMPLES[INTERLEAVED]).calls
-    assert any(call["horizon"] > call["shortest"] for call in calls)
+    result = satcurl.solve(KNOTTY, None, encoding="rowcol", prune="none", **EXAMPLES[INTERLEAVED])
+    assert any(call["horizon"] > call["shortest"] for call in result.calls)
 
 
 @pytest.mark.parametrize("backend", ["cpsat", "cadical", "kissat"])

@@ -83,19 +83,19 @@ def _rules(comparison: Comparison) -> ReportTable:
         "The mean clauses per board that each function of the encoding states, those of the kit's "
         "helpers that it calls included."
     )
-    return ReportTable("rules", "Rules", note, frame, shown, sections=["entrant"])
+    return ReportTable("rules", "Rules", note, frame, shown, sections=["entrant"], prose="function")
 
 
 def _propagation(comparison: Comparison) -> ReportTable:
     frame, shown = _medians(comparison, samples.TREE, samples.SCATTERED, samples.CONFLICTS)
     trees = (comparison.samples.costs(each, samples.TREE) for each in comparison.entrants)
-    capped = [int(np.sum(t.least[np.isinf(t.most)] > 0)) for t in trees if t.known().any()]
+    capped = [np.isinf(tree.most[tree.known()]).sum() for tree in trees if tree.known().any()]
     for table in (frame, shown):
-        table["boards above the cap"] = capped
+        table["capped"] = capped
     note = (
         "Medians over the boards. The tree is the number of sequences of throws that unit "
-        f"propagation does not refute, up to a cap of {TREE_CAP:,}: smaller is stronger. Scattered "
-        "is the share that it refutes of random sets of throws at a quarter of the steps: larger "
-        "is stronger."
+        "propagation does not refute: smaller is stronger. Scattered is the share that it refutes "
+        "of random sets of throws at a quarter of the steps: larger is stronger. Capped counts the "
+        f"boards whose tree passed {TREE_CAP:,}."
     )
     return ReportTable("propagation", "Propagation", note, frame, shown)

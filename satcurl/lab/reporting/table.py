@@ -67,7 +67,7 @@ class ReportTable:
                 head,
                 [short.get(cell, cell) for cell in cells] if name == "entrant" else cells,
                 list(self.bold.get(name, [False] * len(values))),
-                numeric=name not in ("entrant", "short name", "function", self.prose),
+                numeric=name not in ("entrant", "short name", self.prose),
                 wraps=name == self.prose,
                 typed=name == self.prose and self.typed,
             )
