@@ -102,7 +102,7 @@ def encode(f: Formula, reach: Reach) -> Timeline:
         the_stone_moves_in_a_line(f, direction, before, after)
         it_passes_only_broken_bricks(f, reach, step, direction, before, after, gone)
         it_stops_before_the_struck_brick(f, board, step, direction, after, strike)
-        turns.gone.add_step(break_bricks(f, step, gone, strike.items()))
+        a_strike_breaks_its_brick(f, step, turns, gone, strike)
         before = after
     return turns._replace(at=None)
 
@@ -166,3 +166,9 @@ def it_stops_before_the_struck_brick(
         for d in sides:
             for bound in after.equals(brick - board.offsets[d]):
                 f.clause([-strike[brick], -direction[d], bound])
+
+
+def a_strike_breaks_its_brick(
+    f: Formula, step: Step, turns: Timeline, gone: Literals[int], strike: Literals[int]
+) -> None:
+    turns.gone.add_step(break_bricks(f, step, gone, strike.items()))

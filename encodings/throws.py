@@ -10,9 +10,11 @@ Size: O(T W H (W + H)) variables, and O(T W H (W + H)^2) literals for the bricks
 """
 
 from satcurl.kit import (
+    Board,
     Formula,
     Literals,
     Reach,
+    Step,
     Throw,
     Timeline,
     break_bricks,
@@ -41,10 +43,8 @@ def encode(f: Formula, reach: Reach) -> Timeline:
         staying = stay(f, step, turns, turns.at[step.t])
         the_stone_is_thrown_once(f, made, turns.at[step.t], staying)
         the_way_is_clear(f, made, turns.direction[step.t], gone)
-        broken = ((throw.target, literal) for throw, literal in hits)
-        turns.gone.add_step(break_bricks(f, step, gone, broken))
-        stops = ((hit.target - board.offsets[hit.direction], literal) for hit, literal in hits)
-        turns.at.append(settle(f, step, turns, [*stops, *staying.items()], wins))
+        a_hit_breaks_its_target(f, step, turns, hits, gone)
+        the_stone_stops_before_it(f, board, step, turns, hits, wins, staying)
     return turns
 
 
@@ -59,3 +59,23 @@ def the_stone_is_thrown_once(
 def the_way_is_clear(f: Formula, made: Made, direction: list[int], gone: Literals[int]) -> None:
     for throw, literal in made:
         f.implies(literal, [direction[throw.direction], *map(gone.__getitem__, throw.crossed)])
+
+
+def a_hit_breaks_its_target(
+    f: Formula, step: Step, turns: Timeline, hits: Made, gone: Literals[int]
+) -> None:
+    broken = ((throw.target, literal) for throw, literal in hits)
+    turns.gone.add_step(break_bricks(f, step, gone, broken))
+
+
+def the_stone_stops_before_it(
+    f: Formula,
+    board: Board,
+    step: Step,
+    turns: Timeline,
+    hits: Made,
+    wins: list[int],
+    staying: Literals[int],
+) -> None:
+    stops = ((hit.target - board.offsets[hit.direction], literal) for hit, literal in hits)
+    turns.at.append(settle(f, step, turns, [*stops, *staying.items()], wins))

@@ -25,9 +25,9 @@ _MODULES = {
     "export": "api.export",
     "generate": "api.generate",
     "load_results": "api.report",
-    "parse": "puzzle.reading",
+    "parse": "puzzle.reader",
     "prove": "api.prove",
-    "read": "puzzle.reading",
+    "read": "puzzle.reader",
     "replay": "api.replay",
     "report": "api.report",
     "solve": "api.solving",
@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from satcurl.api.verify import verify
     from satcurl.api.write import write
     from satcurl.puzzle.board import Board
-    from satcurl.puzzle.reading import parse, read
+    from satcurl.puzzle.reader import parse, read
     from satcurl.solving.explanation import Explanation
     from satcurl.solving.result import Result
     from satcurl.solving.verdict import Verdict

@@ -11,7 +11,7 @@ import pytest
 import satcurl
 from satcurl.lab.bench.study_file import read_study
 from satcurl.puzzle.oracle import fewest_throws
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle.writer import contest_text
 from support import KNOTTY, ROOT, RULES, board, random_boards
 
 PEERS = ROOT / "examples" / "peers"

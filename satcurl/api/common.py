@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, SupportsIndex, TypeGuard, TypeVar
 
 from satcurl.errors import InputError, SatcurlError, Stopped, UsageError
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.reading import read
+from satcurl.puzzle.reader import read
 from satcurl.runtime.files import as_path as as_path
 from satcurl.runtime.files import protecting_inputs
 

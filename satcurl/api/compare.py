@@ -9,8 +9,8 @@ from satcurl.api.common import Boards, PathLike, api_function, as_list, as_path,
 from satcurl.errors import UsageError
 from satcurl.lab.bench.study_file import read_study
 from satcurl.lab.comparing.comparison import Comparison
-from satcurl.lab.comparing.footing import BOARDS, SECONDS_ON_BOARDS, encodings_to_compare
-from satcurl.puzzle.reading import read
+from satcurl.lab.comparing.defaults import BOARDS, SECONDS_ON_BOARDS, encodings_to_compare
+from satcurl.puzzle.reader import read
 from satcurl.runtime.scratch import scratch_folder
 
 

@@ -1,7 +1,7 @@
 """`satcurl.write`."""
 
 from satcurl.api.common import Boards, PathLike, api_function, as_boards, as_path
-from satcurl.puzzle.writing import write_boards
+from satcurl.puzzle.writer import write_boards
 
 
 @api_function

@@ -11,7 +11,7 @@ from satcurl.errors import UsageError
 from satcurl.plugins import PluginKind
 from satcurl.plugins.parameters import Typed
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.reading import read
+from satcurl.puzzle.reader import read
 from satcurl.solving.config import KINDS, OPTIONS, Config, flag, options_of
 
 SOLVER_OPTIONS = list(options_of("method", "run"))

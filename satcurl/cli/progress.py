@@ -59,7 +59,7 @@ class Progress:
             return
         from tqdm import tqdm
 
-        while not self._finished.wait(REFRESH_SECONDS * (self._bar is not None)):
+        while not self._finished.wait(0 if self._bar is None else REFRESH_SECONDS):
             with self._lock:
                 if self._finished.is_set():
                     return

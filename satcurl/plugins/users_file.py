@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from satcurl.errors import Stopped
 from satcurl.plugins.libraries import imported_user_modules, is_library, is_user_module
-from satcurl.plugins.observing import Access, observing, version_of
+from satcurl.plugins.opened_files import Access, observing, version_of
 from satcurl.runtime.files import note_input
 
 MAIN = "satcurl_plugin"  # the module name of a plug-in's own file

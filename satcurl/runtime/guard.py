@@ -10,13 +10,15 @@ from typing import Any, TypeVar
 from satcurl.runtime.limits import Limits
 
 Value = TypeVar("Value")
-Tell = Callable[[Any], object]
+SendProgress = Callable[[Any], object]
 # Work that notices the deadline by itself has this long to return what it found.
 GRACE_SECONDS = 0.5
 
 
 def guarded(
-    work: Callable[[Tell], Value], limits: Limits, on_progress: Tell = lambda progress: None
+    work: Callable[[SendProgress], Value],
+    limits: Limits,
+    on_progress: SendProgress = lambda progress: None,
 ) -> Value:
     """Return `work(send_progress)`, or raise Stopped at a limit. Its prints go to standard error.
 

@@ -99,7 +99,7 @@ def default_allowance_mib(jobs: int) -> int:
     return max(1, int(min(_share, SHARE_OF_FREE_MEMORY * free_bytes()) / MIB / jobs))
 
 
-def keep_to_share(mib: float) -> None:
+def cap_default_allowance(mib: float) -> None:
     """Cap the default allowance in this process, which is one job of several."""
     global _share
     _share = mib * MIB

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import TypeVar
 
 from satcurl.errors import SatcurlError, UsageError
-from satcurl.runtime.limits import default_allowance_mib, keep_to_share
+from satcurl.runtime.limits import cap_default_allowance, default_allowance_mib
 from satcurl.runtime.machine import usable_cores
 
 Item = TypeVar("Item")
@@ -44,7 +44,7 @@ def _in_children(
 
     def run_chunk(first: int) -> Done[Value]:
         """An error comes after the values before it, so that none of them is lost."""
-        keep_to_share(share)
+        cap_default_allowance(share)
         values: list[Value] = []
         try:
             values.extend(map(work, items[first : first + size]))

@@ -30,7 +30,7 @@ from satcurl.lab.results.log import Log, write_file
 from satcurl.lab.results.record import FAILURES, Record
 from satcurl.lab.results.summary import Summary
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.reading import read
+from satcurl.puzzle.reader import read
 from satcurl.reach import LEVELS
 from satcurl.runtime.limits import Limits
 from satcurl.runtime.machine import usable_cores

@@ -25,12 +25,12 @@ from satcurl.lab.entrants.formulas import trial_formulas
 from satcurl.lab.entrants.host import machine, versions
 from satcurl.lab.entrants.identity import own_code
 from satcurl.lab.results.record import RunOutcome
-from satcurl.plugins.observing import Observer, observing
+from satcurl.plugins.opened_files import Observer, observing
 from satcurl.plugins.users_file import forget_user_modules
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.replay import replay
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle.writer import contest_text
 from satcurl.runtime import children
 from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import Limits

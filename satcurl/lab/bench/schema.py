@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from satcurl.errors import UsageError
-from satcurl.lab.comparing.footing import OFFSETS
+from satcurl.lab.comparing.defaults import OFFSETS
 from satcurl.lab.entrants.axes import as_list
 from satcurl.lab.results.record import Count
 from satcurl.plugins import Choice

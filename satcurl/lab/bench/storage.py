@@ -15,7 +15,7 @@ from satcurl.lab.results.folder import board_path, stored_board
 from satcurl.lab.results.log import write_file
 from satcurl.lab.results.record import Hash
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle.writer import contest_text
 
 # A stored board's hash, and the name that it has in one study.
 BoardRef = tuple[Hash, str | None]

@@ -15,13 +15,13 @@ from satcurl.errors import InputError, SatcurlError, UsageError
 from satcurl.lab.bench import schema
 from satcurl.lab.bench.schema import checked_keys, validated
 from satcurl.lab.bench.study import BoardSet, Study
-from satcurl.lab.comparing.footing import for_one_question
+from satcurl.lab.comparing.defaults import for_one_question
 from satcurl.lab.entrants.axes import solver_entrants
 from satcurl.lab.entrants.entrant import Entrant, command_entrant
 from satcurl.lab.entrants.inputs import listed_files
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.suites import suite
-from satcurl.puzzle.reading import read
+from satcurl.puzzle.reader import read
 from satcurl.runtime.files import note_input
 from satcurl.solving.config import Config
 

@@ -16,7 +16,7 @@ from satcurl.lab.checking.tallies import Counterexample, Crosscheck, Tally, Watc
 from satcurl.lab.checking.truth import shortest_plan
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle.writer import contest_text
 from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import Limits
 from satcurl.runtime.parallel import ordered_map

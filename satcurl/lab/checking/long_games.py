@@ -12,7 +12,7 @@ def corridor(throws: int) -> Board:
     return Board(["S." + "#" * (throws - 1) + "G"])
 
 
-def endgames(board: Board) -> Iterator[Board]:
+def remaining_games(board: Board) -> Iterator[Board]:
     """What is left along a shortest plan: a game of each optimum from 1 to the board's own."""
     plan = shortest_plan(board)
     return (after_throws(board, plan[:played]) for played in reversed(range(len(plan))))

@@ -12,7 +12,7 @@ from satcurl.lab.checking.tallies import Counterexample
 from satcurl.lab.checking.unrollings import LONG_SPAN, Unrolling, unpruned_facts
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
-from satcurl.runtime.guard import Tell, guarded
+from satcurl.runtime.guard import SendProgress, guarded
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 from satcurl.solving.enumeration import Enumeration
@@ -36,7 +36,7 @@ def check_plan(board: Board, plan: str, config: Config, only_its_pruning: bool) 
     subject = "pruning" if config.loaded_encoding.builtin else "encoding"
     agreed: list[str] = []
 
-    def first_wrong(tell: Tell) -> tuple[int, str] | None:
+    def first_wrong(send_progress: SendProgress) -> tuple[int, str] | None:
         for number, (method, unrolling) in enumerate(models):
             if not (reach := unrolling.reach(method, board, limits)):
                 continue
@@ -48,7 +48,7 @@ def check_plan(board: Board, plan: str, config: Config, only_its_pruning: bool) 
                         return number, "encoding"
                 except (CheckFailed, NotRefined):
                     return number, "encoding"
-            tell(_title(method, unrolling))
+            send_progress(_title(method, unrolling))
         return None
 
     try:

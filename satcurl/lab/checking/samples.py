@@ -13,7 +13,7 @@ from satcurl.lab.checking.extremes import (
     sparse_strips,
     two_walls,
 )
-from satcurl.lab.checking.long_games import corridor, endgames, long_game
+from satcurl.lab.checking.long_games import corridor, long_game, remaining_games
 from satcurl.lab.checking.sketch import orientations
 from satcurl.lab.checking.symmetric import symmetric_boards
 from satcurl.lab.families.batch import Batch
@@ -73,7 +73,7 @@ def contest_suites(count: int, seed: int) -> Iterator[Suite]:
     yield Suite("tiny", [board for board in _tiny() if fits_the_contest(board)], CONTEST_THROWS)
     games = [*map(corridor, range(1, CONTEST_THROWS + 3))]
     for board in _small("knotty", 1 + count // 100, seed):
-        games += islice(endgames(board), CONTEST_THROWS - 2, CONTEST_THROWS + 2)
+        games += islice(remaining_games(board), CONTEST_THROWS - 2, CONTEST_THROWS + 2)
     yield Suite("near the limit", _turned(games), CONTEST_THROWS)
     yield Suite("third stops", _turned(THIRD_STOPS), CONTEST_THROWS)
     yield Suite("long slides", _turned(long_slides()), CONTEST_THROWS)

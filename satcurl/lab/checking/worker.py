@@ -14,7 +14,7 @@ from satcurl.lab.checking.truth import Truth
 from satcurl.puzzle.board import Board
 from satcurl.runtime.children import Child
 from satcurl.runtime.guard import prints_to_stderr
-from satcurl.runtime.limits import keep_to_share
+from satcurl.runtime.limits import cap_default_allowance
 
 # Quick comparisons under one pruning share a request, until it has taken this long.
 BATCH_SECONDS = 0.02
@@ -58,7 +58,7 @@ class Worker:
     def _compare_on(self, request: tuple[Board, Truth, bool] | str) -> str | None:
         """Begin a board, or go on under a pruning. Returns the next pruning, if any is left."""
         if mib := self._checker.config.memory_limit:
-            keep_to_share(mib)  # a model that cannot fit is then refused before it is built
+            cap_default_allowance(mib)  # a model that cannot fit is then refused before it is built
         if isinstance(request, tuple):
             self._comparisons = self._checker.comparisons(*request)
         until = time.monotonic() + BATCH_SECONDS

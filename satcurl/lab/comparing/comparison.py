@@ -27,7 +27,9 @@ from satcurl.lab.results.summary import MOST_ALARMS, aligned, as_html
 _WORDS = {CONFLICTS: ("conflicts", "as many"), SOLVER_TIME: ("the solver's time", "as long")}
 _FAILED = {"timeout": "timed out", "memory": "ran out of memory", "crash": "crashed"}
 # Entrants that differ in these do not get the same question, or the same solver.
-_FOOTING = ("prune", "prune_params", "idle", "backend", "params", "branching", "time_limit")
+_SHARED_OPTIONS = (
+    "prune", "prune_params", "idle", "backend", "params", "branching", "time_limit"
+)  # fmt: skip
 
 
 class Column(NamedTuple):
@@ -198,7 +200,7 @@ class Comparison:
             yield f"Propagation was not measured{advice}."
         unlike = [
             name
-            for name in _FOOTING
+            for name in _SHARED_OPTIONS
             if len({repr(getattr(run.config, name)) for run in self.records}) > 1
         ]
         if unlike:

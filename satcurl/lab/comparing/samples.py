@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from satcurl.lab.comparing.footing import OFFSETS
+from satcurl.lab.comparing.defaults import OFFSETS
 from satcurl.lab.comparing.propagation import TREE_CAP
 from satcurl.lab.comparing.statistics import Costs, Paired, paired
 from satcurl.lab.results.folder import Results

@@ -106,11 +106,11 @@ def boards_needed(tests: int) -> int:
 
 
 def ratio_text(value: float, reading: str) -> str:
-    """With two decimals, or none from 100 up. A bound is rounded outwards, so that it holds."""
+    """With more decimals for smaller values. A bound is rounded outwards, so that it holds."""
     rounded = {"at least": np.floor, "at most": np.ceil}.get(reading, np.round)
-    places = 2 if value < 100 else 0
+    places = 3 if value < 0.1 else 2 if value < 100 else 0
     shown = rounded(round(value * 10**places, 6)) / 10**places
-    return f"{shown:,.{places}f}" if shown or reading == "at least" else "<0.01"
+    return f"{shown:,.{places}f}" if shown or reading == "at least" else "<0.001"
 
 
 def factor_text(value: float, reading: str = "") -> str:

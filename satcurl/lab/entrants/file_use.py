@@ -13,7 +13,7 @@ from satcurl.lab.entrants.commands import absolute
 from satcurl.lab.entrants.hashes import file_hash
 from satcurl.lab.results.roster import Hashes
 from satcurl.plugins.libraries import is_library
-from satcurl.plugins.observing import Access, Observer, version_of
+from satcurl.plugins.opened_files import Access, Observer, version_of
 
 
 @dataclass

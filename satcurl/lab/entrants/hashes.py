@@ -9,7 +9,7 @@ from typing import Any
 
 import satcurl.encodings
 from satcurl.errors import SatcurlError
-from satcurl.plugins.observing import version_of
+from satcurl.plugins.opened_files import version_of
 
 PACKAGE = Path(__file__).parents[2]
 # The files and folders of the package whose code runs, for each kind of work.

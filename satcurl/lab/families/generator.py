@@ -9,7 +9,7 @@ from satcurl.errors import UsageError
 from satcurl.lab.families import suites
 from satcurl.lab.families.batch import Batch
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.writing import check_cells_fit, write_boards
+from satcurl.puzzle.writer import check_cells_fit, write_boards
 
 
 def generate_boards(

@@ -14,7 +14,7 @@ from satcurl.lab.reporting.selection import Selection, pooled
 from satcurl.lab.reporting.short_names import key_table
 from satcurl.lab.reporting.speedups import ALL, speedups
 from satcurl.lab.reporting.table import ReportTable, decimals, fixed
-from satcurl.lab.results.record import OUTCOMES, RunConfig
+from satcurl.lab.results.record import OUTCOMES, Record
 
 VIRTUAL_BEST = "(virtual best)"
 VERDICTS = ("checked", "unchecked", "wrong", "disputed")
@@ -310,7 +310,7 @@ def _entrants(selection: Selection) -> ReportTable:
     rows = [
         {
             "entrant": label,
-            "settings": printable(_settings(record.config)),
+            "settings": printable(_settings(record)),
             "source": record.source_hash,
             "limit (s)": record.config.time_limit,
             "MiB": record.config.memory_limit,
@@ -324,12 +324,16 @@ def _entrants(selection: Selection) -> ReportTable:
     return ReportTable("entrants", "Entrants", note, frame, shown, prose="settings", typed=True)
 
 
-def _settings(setup: RunConfig) -> str:
+def _settings(run: Record) -> str:
     """A command as it was typed, or a solver's options as in a study file."""
-    if setup.command:
-        return " && ".join(_typed(words) for words in (setup.build, setup.command) if words)
+    config = run.config
+    if config.command:
+        return " && ".join(_typed(words) for words in (config.build, config.command) if words)
+    options = msgspec.structs.asdict(config)
+    if run.horizon_offset is not None:
+        del options["strategy"]  # none runs, as the horizon is given
     words = []
-    for key, value in msgspec.structs.asdict(setup).items():
+    for key, value in options.items():
         if isinstance(value, str):
             words.append(f"{key}={value}")
         elif isinstance(value, bool):

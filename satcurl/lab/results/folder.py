@@ -19,7 +19,7 @@ from satcurl.lab.results.record import Record
 from satcurl.lab.results.roster import read_roster
 from satcurl.lab.results.verdicts import Assessment, judge_all
 from satcurl.puzzle.board import Board
-from satcurl.puzzle.reading import read
+from satcurl.puzzle.reader import read
 
 RUNS, STUDIES = "runs.jsonl", "studies"
 

@@ -16,13 +16,15 @@ from msgspec.structs import replace
 from satcurl.lab.results.audit import Findings
 from satcurl.lab.results.record import ANY_OF_SATCURL, Record, RunOutcome
 
-Standing = Literal["checked", "unchecked", "wrong", "disputed"]
+AnswerVerdict = Literal["checked", "unchecked", "wrong", "disputed"]
 Confirmer = Literal["replay", "certificate", "oracle", "known optimum", "independent entrant"]
 
 
 class Assessment(NamedTuple):
     outcome: RunOutcome  # the record's, or "wrong" if evidence refutes it
-    verdict: Standing | None  # None if the run gave no answer, and nothing contradicts its bounds
+    verdict: (
+        AnswerVerdict | None
+    )  # None if the run gave no answer, and nothing contradicts its bounds
     checked_by: Confirmer | None = None
     certified: bool = False
 
@@ -44,7 +46,7 @@ class _Bounds(NamedTuple):
 
 
 _Evidence = dict[Confirmer, _Bounds]
-_WITHOUT_A_BOARD: dict[RunOutcome, Standing] = {"solved": "unchecked", "wrong": "wrong"}
+_WITHOUT_A_BOARD: dict[RunOutcome, AnswerVerdict] = {"solved": "unchecked", "wrong": "wrong"}
 
 
 def judge_all(

@@ -17,7 +17,7 @@ from satcurl.lab.families import known_optimum
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.suites import SUITES, suite
 from satcurl.lab.results.folder import read_results
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle.writer import contest_text
 from satcurl.solving.model import BRANCHINGS
 from support import DEEP, EXAMPLE, FOUR, KNOTTY, board, records, with_enough_time
 

@@ -11,7 +11,7 @@ import pytest
 
 import satcurl
 from satcurl.lab.bench import worker_files
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle.writer import contest_text
 from satcurl.reach import LEVELS
 from support import EXAMPLE, FOUR, GATED, is_running, records, row_boards, start, wait_until
 

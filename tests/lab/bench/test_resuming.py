@@ -17,7 +17,7 @@ from satcurl.encodings import hits
 from satcurl.errors import Stopped
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.results.folder import read_results
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle.writer import contest_text
 from satcurl.runtime.machine import usable_cores
 from support import DATA, EXAMPLE, GATED, is_running, records, row_boards, start, wait_until
 

@@ -16,7 +16,7 @@ from satcurl.lab.certificates.prover import refute
 from satcurl.lab.families.makers import deep
 from satcurl.lab.results.folder import read_results
 from satcurl.puzzle.oracle import fewest_throws
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle.writer import contest_text
 from satcurl.runtime.limits import Limits
 from support import DATA, DEEP, EXAMPLE, KNOTTY, ROOT, RULES, board, random_boards, start
 

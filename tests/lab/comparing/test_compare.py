@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 import satcurl
 from satcurl.lab.comparing.comparison import Comparison
-from satcurl.lab.comparing.footing import BOARDS, encodings_to_compare, for_one_question
+from satcurl.lab.comparing.defaults import BOARDS, encodings_to_compare, for_one_question
 from satcurl.lab.reporting.report import Report
 from satcurl.lab.reporting.selection import Selection
 from satcurl.lab.results.folder import Results

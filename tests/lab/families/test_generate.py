@@ -17,7 +17,7 @@ from satcurl.lab.families.lookahead import looks_winnable
 from satcurl.lab.families.searches import can_be_won, shortest_win
 from satcurl.lab.families.suites import suite
 from satcurl.puzzle.oracle import fewest_throws
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle.writer import contest_text
 from support import EXAMPLE, random_boards
 
 # The first five are the output of the first release.

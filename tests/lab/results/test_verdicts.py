@@ -43,8 +43,8 @@ def stopped(name, lower_bound):
 
 def judged(runs, certified=None):
     records = [decode(encode(each | {"key": str(key)})) for key, each in enumerate(runs)]
-    judgements, alarms = judge_all(records, labels(records, {}), certified or {}, Findings({}, {}))
-    return [judgements[record.key] for record in records], [alarm.text for alarm in alarms]
+    assessments, alarms = judge_all(records, labels(records, {}), certified or {}, Findings({}, {}))
+    return [assessments[record.key] for record in records], [alarm.text for alarm in alarms]
 
 
 OTHER, KNOWN, NOBODY = "independent entrant", "known optimum", "unchecked"
@@ -82,22 +82,22 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_the_verdicts(case):
     runs, expected = CASES[case]
-    judgements, alarms = judged(runs)
-    assert [each.checked_by or each.verdict for each in judgements] == expected
+    assessments, alarms = judged(runs)
+    assert [each.checked_by or each.verdict for each in assessments] == expected
     assert bool(alarms) == bool({"wrong", "disputed"} & set(expected))
 
 
 def test_a_certificate_checks_the_answers_that_it_covers():
     runs = [run("hits", None, 30), run("hits", None, 31), run("planner", 30)]
-    judgements, _ = judged(runs, {TEMPLATE["board_hash"]: 30})
-    assert [(each.verdict, each.certified) for each in judgements] == [
+    assessments, _ = judged(runs, {TEMPLATE["board_hash"]: 30})
+    assert [(each.verdict, each.certified) for each in assessments] == [
         ("checked", True), ("unchecked", False), ("wrong", False)
     ]  # fmt: skip
 
 
 def test_a_replayed_plan_overrules_a_false_name():
-    [judgement], [alarm] = judged([run("hits", 39, known_optimum=40)])
-    assert judgement.verdict == "unchecked" and "the known optimum is wrong" in alarm
+    [assessment], [alarm] = judged([run("hits", 39, known_optimum=40)])
+    assert assessment.verdict == "unchecked" and "the known optimum is wrong" in alarm
 
 
 def test_a_file_name_that_is_not_utf_8_becomes_text():

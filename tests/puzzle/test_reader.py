@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import satcurl
 from satcurl import Board, InputError, parse, read
-from satcurl.puzzle import reading
-from satcurl.puzzle.writing import contest_text
+from satcurl.puzzle import reader
+from satcurl.puzzle.writer import contest_text
 from support import board, random_boards
 
 TITLES = [
@@ -219,7 +219,7 @@ def test_a_file_without_a_board(text):
 def test_a_file_past_the_limit_or_missing(write, monkeypatch):
     with pytest.raises(InputError, match=r"nowhere\.txt: No such file"):
         read("nowhere.txt")
-    monkeypatch.setattr(reading, "MAX_FILE_MIB", 1)
+    monkeypatch.setattr(reader, "MAX_FILE_MIB", 1)
     with pytest.raises(InputError, match="limit is 1 MiB"):
         read(write("big.txt", "S.G\n" + "\n" * 2**20))
 
@@ -274,7 +274,7 @@ def test_any_name_is_read_back(name):
 
 @pytest.mark.parametrize("module", [gzip, bz2, lzma])
 def test_a_compressed_file_is_known_by_its_contents_and_limited_by_them(module, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_FILE_MIB", 1)
+    monkeypatch.setattr(reader, "MAX_FILE_MIB", 1)
     Path("b").write_bytes(module.compress(b"S.G"))
     assert read("b") == [Board("S.G")]
     Path("b").write_bytes(module.compress(b"S.G" + b"\n" * 2**20))
@@ -298,7 +298,7 @@ def test_every_writer_compresses_by_the_suffix(suffix, module, cli):
 
 @pytest.mark.parametrize("name", ["b.txt", "b.xz"])
 def test_no_more_is_written_than_can_be_read(name, monkeypatch, cli):
-    monkeypatch.setattr(reading, "MAX_FILE_MIB", 1)
+    monkeypatch.setattr(reader, "MAX_FILE_MIB", 1)
     spare = 2**20 - len(contest_text([Board("S.G", "x")], names=True))
     largest = Board("S.G", "x" + "x" * spare)
     satcurl.write(largest, name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from satcurl.errors import UsageError
-from satcurl.puzzle import reading
+from satcurl.puzzle import reader
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.lines import name_line
 from satcurl.runtime.files import write_atomically
@@ -29,9 +29,9 @@ def check_cells_fit(cells: int) -> None:
 
 
 def _check_bytes_fit(size: int) -> None:
-    if size > reading.MAX_FILE_MIB * MIB:
+    if size > reader.MAX_FILE_MIB * MIB:
         raise UsageError(
-            f"these boards take more than {reading.MAX_FILE_MIB} MiB as text, the most that "
+            f"these boards take more than {reader.MAX_FILE_MIB} MiB as text, the most that "
             "satcurl reads from one file; write fewer boards to each file"
         )
 
