@@ -18,6 +18,7 @@ from satcurl.lab.bench.study_file import read_study
 from support import EXAMPLE, ROOT, board
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+STUDIES = ("comparing-encodings", "experiments", "notebook", "report")  # pages that run one
 BLOCK = re.compile(r"^(?:<!-- (file|not run): (.+) -->\n)?```(\w+)\n((?s:.*?))^```$", re.MULTILINE)
 PICTURES = {
     "plan.svg": "examples/board.txt",
@@ -69,7 +70,12 @@ def check_board(text):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```" in page.read_text()], ids=lambda page: page.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.stem in STUDIES else [])
+        for page in PAGES
+        if "```" in page.read_text()
+    ],
 )
 def test_the_blocks_of_a_page_run(page, cli):
     names, blocks = {"__name__": "__main__"}, BLOCK.findall(page.read_text())
@@ -127,7 +133,11 @@ def test_pictures_are_what_draw_gives(cli, name):
 
 @pytest.mark.parametrize(
     "commands",
-    ["solve replay draw list export generate prove verify", "crosscheck", "bench report compare"],
+    [
+        "solve replay draw list export generate prove verify",
+        "crosscheck",
+        pytest.param("bench report compare", marks=pytest.mark.slow),
+    ],
 )
 def test_the_examples_in_help_run(cli, commands):
     for command in commands.split():

@@ -54,6 +54,7 @@ def test_clingo(name, limit):
 @pytest.mark.parametrize(
     ("source", "modes"), [("search.cpp", [["dfs"], ["ida"]]), ("astar.cpp", [[]])]
 )
+@pytest.mark.slow
 def test_compiled_search(source, modes):
     subprocess.run(["g++", "-o", "peer", PEERS / source], check=True)
     # In a network of rooms, A* forgets the bricks of those that lie behind.

@@ -247,6 +247,7 @@ def encode_cp(model, reach):
 
 
 @pytest.mark.parametrize(("name", "limit"), [("classic", 10), ("deep", 100), ("knotty", 100)])
+@pytest.mark.slow
 def test_the_race_boards_give_their_answers(cli, name, limit):
     boards = EXAMPLE.parent / "boards" / f"{name}.txt"
     assert cli("solve", boards, "--max-throws", limit).out == boards.with_suffix(".ans").read_text()

@@ -135,6 +135,7 @@ def test_a_planner_takes_one_action_per_throw():
 
 
 @pytest.mark.skipif(not shutil.which("minizinc"), reason="needs MiniZinc")
+@pytest.mark.slow
 def test_the_optimum_of_minizinc_is_the_number_of_throws():
     for game, limit, throws in KNOWN:
         satcurl.export(game, "m.mzn", "minizinc", max_throws=limit)

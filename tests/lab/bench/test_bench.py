@@ -84,6 +84,7 @@ def test_each_failure_is_its_own_outcome_and_none_stops_the_study(cli, write):
     assert "loses.py is wrong" in ran.err and "line 4: ZeroDivisionError" in ran.err
 
 
+@pytest.mark.slow
 def test_a_run_is_stopped_wherever_it_hangs(write, pigeons, monkeypatch):
     monkeypatch.setattr(trial, "LEAST_SECONDS", 0)
     hangs, stalls = misbehaving("time.sleep(600)"), "import time\ntime.sleep(600)"

@@ -41,6 +41,7 @@ def cluster(monkeypatch):
         yield address, scheduler, lambda folder: dask(folder, *options)
 
 
+@pytest.mark.slow
 def test_a_study_waits_for_workers_and_outlives_one_but_not_the_scheduler(cluster, write, cli):
     address, scheduler, start_worker = cluster
     boards, encoding = write("b.txt", contest_text(row_boards(10)[7:])), write("gated.py", GATED)
