@@ -47,7 +47,9 @@ class Identity:
         self.start, self.named = entrant.start(), NamedFiles(entrant, folder)
         self._fix_files(*trials or (FileUse(), FileUse()))
         relative = (name for name in self.watched if not PurePath(name).is_absolute())
-        needs_cwd = not self.paths(relative).isdisjoint(self.files)
+        # A plug-in may open a listed file by a relative path on boards that are unlike the trial's.
+        may_open_later = entrant.has_plugins and entrant.files
+        needs_cwd = may_open_later or not self.paths(relative).isdisjoint(self.files)
         self.entrant = replace(entrant, cwd=str(self.start)) if needs_cwd else entrant
         self.own_code = own_code(entrant, independence.on_satcurl(entrant, self.named.scripts))
 

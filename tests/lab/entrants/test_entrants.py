@@ -203,6 +203,23 @@ def test_a_folder_runs_again_after_its_sources_are_gone(cli):
     assert "1.json: the stored study is damaged" in cli("bench", "new", "-o", "other").err
 
 
+def test_a_rerun_finds_a_listed_file_that_the_trial_did_not_open(cli, write):
+    write("wide.txt", "S.....G")
+    write("table.txt", "1")
+    write(
+        "late.py",
+        "from satcurl.encodings import hits\n"
+        "def encode(f, reach):\n"
+        "    if reach.board.width > 6:\n"
+        "        open('table.txt').close()\n"
+        "    return hits.encode(f, reach)\n",
+    )
+    cli("bench", "wide.txt", "--encoding", "late.py", "--file", "table.txt", "-o", "first", "-j", 1)
+    Path("table.txt").unlink()
+    assert cli("bench", "first", "-o", "r", "-j", 1).code == 0
+    assert [run["throws"] for run in records()] == [1]
+
+
 def verdicts(folder):
     results = read_results(folder)
     return {results.labels[run.entrant]: results.assessment(run).verdict for run in results.records}
