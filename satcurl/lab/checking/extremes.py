@@ -42,6 +42,12 @@ LARGE_TREE = Board("""
 # After the throw D, the stone must not wait on row 3, column 1: the later steps do not list the
 # brick beside it, though they list other cells of that row and that column.
 WAITING_TRAP = Board(["S.....#", "..#....", ".#..#G.", "#......", "...#...", "#......"])
+# Found by hill climbing: a throw crosses up to four broken bricks, and a plan would win by sliding
+# through a brick that still stands among broken ones.
+LONG_CROSSINGS = [
+    Board(["....S..#", "#.......", "#..####G", ".#......"]),
+    Board(["...#S.", "......", "#.#...", "..###G", ".#.#.."]),
+]
 STRIP_ROWS, STRIP_DENSITY, STRIPS_TO_CHOOSE_FROM = (1, 6), (0.03, 0.3), 60
 
 

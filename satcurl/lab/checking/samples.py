@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from satcurl.lab.checking.extremes import (
     LARGE_TREE,
+    LONG_CROSSINGS,
     THIRD_STOPS,
     WAITING_TRAP,
     long_slides,
@@ -49,9 +50,10 @@ def suites(count: int, seed: int) -> Iterator[Suite]:
         _mixed([_random(rng, 3, 7) for _ in range(count)], 3),
         _in_turns(*(orientations(two_walls(each))[::4] for each in WALL_DISTANCES)),
         orientations(WAITING_TRAP),
+        _in_turns(*(orientations(each)[::4] for each in LONG_CROSSINGS)),
     )
     boards += _contest_sized(rng, 1 + count // 40)
-    yield Suite("random", boards, CONTEST_THROWS, opening=12)
+    yield Suite("random", boards, CONTEST_THROWS, opening=16)
     boards = list(symmetric_boards(rng, 1 + count // 200))
     Random(seed).shuffle(boards)
     yield Suite("symmetric", boards, CONTEST_THROWS, opening=4)

@@ -87,6 +87,8 @@ def test_the_line_that_rules_out_a_legal_plan_is_named(name, old, new, shows, br
         ("logpos", "f.clause([-idle, a, -b])", "pass", r"throw\(.*\) is true, but it is false"),
         ("logpos", "board.height - 1", "board.height - 2", r"throw\(.*\) is true"),
         ("logpos", "(board.width - 1)", "min(15, board.width - 1)", r"throw\(1,r1c1,D,r2c1\)"),
+        ("logpos", "in crossed]", "in crossed[:3]]", r"throw\(.*\) is true"),
+        ("logpos", "in crossed]", "in crossed[-2:]]", r"throw\(.*\) is true"),
         ("rowcol", "{*step.origins} - {*step.waits}", "[]", r"strike\(4,r3c5\) is true"),
         ("lazy", "held_back[brick].append(", "list(", r"throw\(.*\) is true"),
         ("table", "standing_bricks_block(model, throw, table, alive)", "", "not allow that throw"),
