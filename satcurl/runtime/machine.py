@@ -59,7 +59,9 @@ def peak_heap_bytes() -> int:
 
 def _status_bytes(pid: int | None, *fields: bytes) -> list[int]:
     """psutil lacks these figures. A process that has ended has none."""
-    status = Path(f"/proc/{pid or 'self'}/status").read_bytes()
+    # Every solve reads them, and a Path with a buffer takes twice as long.
+    with open(f"/proc/{pid or 'self'}/status", "rb", buffering=0) as file:  # noqa: PTH123
+        status = file.read()
     found = (re.search(rb"\n%s:\s*(\d+) kB" % field, status) for field in fields)
     return [int(match[1]) * 1024 if match else 0 for match in found]
 
