@@ -49,13 +49,18 @@ def _ranking(selection: Selection, speedups: pd.DataFrame | None) -> Iterator[st
     pool = ALL if len(families[base]) > 1 else min(families[base])
     rows = speedups[(speedups["against"] == base) & (speedups["family"] == pool)]
     rows = rows[rows["entrant"].map(families) == families[base]]
-    ranks = [(1.0, f"{base} {factor_text(1)}")] + [
-        (1 / speedup, f"{entrant} {factor_text(1 / speedup, _INVERSE.get(reading, reading))}")
+    boards = selection.boards
+    solved = boards["solved"].where(boards["shared"], 0).groupby(boards["label"]).sum().round(6)
+    ratios = {base: (1.0, "")} | {
+        entrant: (1 / speedup, _INVERSE.get(reading, reading))
         for entrant, speedup, reading in zip(rows["entrant"], rows["speed-up"], rows["reading"])
-    ]
-    if len(ranks) > 1:
-        listed = _listed(text for _, text in sorted(ranks, key=lambda rank: rank[0]))
-        yield f"Ranking by {selection.unit}, as ratios to {base}: {listed}."
+    }
+    # Failures make a ratio a bound, by which an entrant that solves few boards could come first.
+    ranking = sorted(ratios, key=lambda entrant: (-solved[entrant], ratios[entrant][0]))
+    if len(ranking) > 1:
+        first = "boards solved and then by " if solved[ranking].nunique() > 1 else ""
+        listed = _listed(f"{entrant} {factor_text(*ratios[entrant])}" for entrant in ranking)
+        yield f"Ranking by {first}{selection.unit}, as ratios to {base}: {listed}."
 
 
 def _free_boards(selection: Selection) -> Iterator[str]:

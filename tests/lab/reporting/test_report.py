@@ -496,6 +496,14 @@ def test_sizes_are_in_one_unit_and_of_models_for_one_question():
     assert "constr" not in printed("models")
 
 
+def test_an_entrant_that_is_quick_on_few_boards_does_not_rank_first():
+    quick = [run("b", board, 0.001 if board < 2 else None) for board in range(4)]
+    findings = unwritten([*(run("a", board, 5) for board in range(4)), *quick]).findings
+    assert findings[1].replace(TIMES, "x") == (
+        "Ranking by boards solved and then by seconds, as ratios to a: a x1.00, b ≥x0.020."
+    )
+
+
 def test_the_page_opens_with_the_ranking_and_knows_when_boards_are_too_few():
     def findings(boards):
         times = {"a": 1, "b": 5, "c": 0.5}
