@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "max_throws": "leave out boards that need more throws (none)",
         "time_limit": "per run (60, or 5 on the fixed boards)",
         "memory_limit": "per run (4096)",
-        "idle": "give every encoding idle steps, which long games need",
+        "idle": "give every encoding idle steps, which long games need; table has none",
     }
     for action in parser._actions:
         if action.dest in own_help and action.const is not False:
