@@ -10,7 +10,8 @@ from satcurl.runtime.limits import Limits
 Approach = tuple[int, int]
 # No encoding states a fact with fewer literals.
 LITERALS_PER_FACT = 7
-SLICE, _ICE = 128, bytes([ICE])
+CELLS_PER_SLICE = 128  # in the search for the end of a long slide
+_ICE = bytes([ICE])
 
 
 class Ahead(dict[int, int]):
@@ -26,7 +27,7 @@ class Ahead(dict[int, int]):
             obstacle += offset
         # Most slides have ended by now. A longer one is measured a slice at a time.
         while grid[obstacle] == ICE:
-            cells = grid[obstacle : max(0, obstacle + SLICE * offset) : offset]
+            cells = grid[obstacle : max(0, obstacle + CELLS_PER_SLICE * offset) : offset]
             obstacle += offset * (len(cells) - len(cells.lstrip(_ICE)))
         self[cell] = obstacle
         return obstacle

@@ -152,6 +152,17 @@ def test_idle_steps_can_be_switched_off(gates):
     assert not any(call["idle"] for call in result.calls)
 
 
+def pockets_with_optima(rng, tries, side, most_doors, budget):
+    """The random pockets that the oracle decides within its budget, each with its answer."""
+    for _ in range(tries):
+        each = pocket(rng, side, 4, rng.randint(1, most_doors))
+        try:
+            best = fewest_throws(each, None, budget=budget)
+        except OutOfBudget:
+            continue
+        yield each, best
+
+
 def test_the_last_room_gives_a_true_bound(monkeypatch):
     monkeypatch.setattr("satcurl.reach.last_room.SHARE_OF_BRICKS", 0.5)
     rng, raised, decided = Random(3), 0, 0
@@ -162,12 +173,7 @@ def test_the_last_room_gives_a_true_bound(monkeypatch):
         if not search.done():
             bound_by_last_room(search, windows)
 
-    for _ in range(400):
-        each = pocket(rng, 8, 4, rng.randint(1, 3))
-        try:
-            best = fewest_throws(each, None, budget=20_000)
-        except OutOfBudget:
-            continue
+    for each, best in pockets_with_optima(rng, 400, side=8, most_doors=3, budget=20_000):
         result = solver.solve(each, last_room_alone)
         assert result.lower_bound <= (best or math.inf), str(each)
         assert result.throws in (None, best) or not result.decided
@@ -201,12 +207,7 @@ def test_plans_listed_by_their_entry_into_the_last_room_are_all_plans(monkeypatc
         return entries[-1]
 
     monkeypatch.setattr("satcurl.solving.plan_list.facts_by_entry", with_any_spare_throws)
-    for _ in range(300):
-        each = pocket(rng, 7, 4, rng.randint(1, 4))
-        try:
-            best = fewest_throws(each, None, budget=3000)
-        except OutOfBudget:
-            continue
+    for each, best in pockets_with_optima(rng, 300, side=7, most_doors=4, budget=3000):
         if best:
             result = satcurl.solve(each, None, max_plans=1000, prune="forward", check="off")
             assert result.plans == sorted(all_plans(each, best)), str(each)

@@ -13,16 +13,14 @@ from satcurl.formula.formula import TRUE
 from satcurl.formula.tracing import Constraint, Place
 from satcurl.lab.checking.contradiction import by_line
 from satcurl.lab.checking.layout import paragraph, some_of
-from satcurl.lab.checking.tallies import Explanation
+from satcurl.lab.checking.tallies import Diagnosis
 from satcurl.lab.checking.traced_model import TracedModel
 from satcurl.lab.checking.true_game import PLAN, STATE, TrueGame
 
 CONSTRAINTS_PER_LINE, LINES_PER_STATEMENT = 4, 6
 
 
-def blame(
-    model: TracedModel, game: TrueGame, file_name: Callable[[str], str]
-) -> Explanation | None:
+def blame(model: TracedModel, game: TrueGame, file_name: Callable[[str], str]) -> Diagnosis | None:
     """For a legal plan that the model does not admit. None if no traced constraint is the cause."""
     opening = f"The model rules out the legal plan {game.plan}."
     facts = model.facts(game, model.variables)
@@ -30,7 +28,7 @@ def blame(
         facts = model.facts(game, (each for each in model.variables if each.meaning in PLAN))
     if not facts.solution([]):
         cause = "its direction, won or idle holds a wrong constant, or one literal in two places"
-        return Explanation(paragraph(f"{opening} The Timeline alone does that: {cause}."))
+        return Diagnosis(paragraph(f"{opening} The Timeline alone does that: {cause}."))
     if not (core := facts.contradiction(model.constraints)):
         return None
     lines = dict(sorted(by_line(core).items()))
@@ -47,7 +45,7 @@ def blame(
     }
     parts.append("\n".join(paragraph(some_of(x), title) for title, x in values.items() if x))
     places = tuple(dict.fromkeys((file_name(place.file), place.line) for place in lines))
-    return Explanation("\n\n".join(parts).rstrip(), places)
+    return Diagnosis("\n\n".join(parts).rstrip(), places)
 
 
 def _when(model: TracedModel, game: TrueGame, variables: set[int]) -> str:

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from satcurl.errors import CheckFailed, SatcurlError, Stopped
 from satcurl.lab.checking.pruning_claims import false_claims
 from satcurl.lab.checking.truth import MOST_PLANS, Truth, searched
-from satcurl.lab.checking.unrollings import LONG_SPAN, Unrolling, is_quick
+from satcurl.lab.checking.unrollings import LONG_SPAN, Unrolling, is_quick, may_get_idle_steps
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
 from satcurl.reach import DEFAULT_LEVEL, LEVELS
@@ -83,7 +83,6 @@ class Checker:
         self._loose = levels["both"]
         self._unpruned, self._default = levels.pop("none"), levels.pop(DEFAULT_LEVEL)
         self._others = list(levels.values())
-        self._may_idle = config.loaded_encoding.idle_steps and config.idle is not False
         # Splitting shows a user's strategy only the short parts of a long game.
         self._doubts_splitting = config.split is None and not config.plugins["strategy"].builtin
         self._solvers: dict[tuple[int, int, bool], Solver] = {}
@@ -110,11 +109,11 @@ class Checker:
         else:
             pruning = self.chosen
             solving = pruning if pruning and as_chosen else [self._default]
-        trial, limits, too_large = _Trial(self, board, truth), _throw_limits(truth), None
+        check, limits, too_large = _BoardCheck(self, board, truth), _throw_limits(truth), None
         for config, limit in product(pruning, limits):
             yield str(config.prune)
             try:
-                trial.check_pruning(config, limit)
+                check.check_pruning(config, limit)
             except Stopped as stopped:
                 if stopped.cause != "memory":
                     raise
@@ -122,22 +121,22 @@ class Checker:
         for config in solving:
             for limit in limits:
                 yield str(config.prune)
-                trial.check_answer(config, limit)
-                if trial.was_split and self._doubts_splitting and not as_chosen:
+                check.check_answer(config, limit)
+                if check.was_split and self._doubts_splitting and not as_chosen:
                     yield str(config.prune)
-                    trial.check_answer(config, limit, whole=True)
+                    check.check_answer(config, limit, whole=True)
             yield str(config.prune)
-            trial.check_model(config)
-        if quick and self._may_idle:
+            check.check_model(config)
+        if quick and may_get_idle_steps(self.config):
             yield str(solving[-1].prune)
-            trial.check_idle_steps(solving[-1])
+            check.check_idle_steps(solving[-1])
         if not quick and not as_chosen and truth.listed_to >= (truth.optimum or math.inf):
             yield str(self._loose.prune)
-            trial.check_model(self._loose, "loose")
-        if not truth.plans and trial.truth.plans:
+            check.check_model(self._loose, "loose")
+        if not truth.plans and check.truth.plans:
             for config, limit in product(pruning, limits):
                 yield str(config.prune)
-                trial.check_pruning(config, limit)
+                check.check_pruning(config, limit)
         if too_large:
             raise too_large
 
@@ -150,7 +149,7 @@ class Checker:
         return self._solvers[key]
 
 
-class _Trial:
+class _BoardCheck:
     """The comparisons on one board. Each raises Mismatch at a fault."""
 
     def __init__(self, checker: Checker, board: Board, truth: Truth) -> None:

@@ -15,7 +15,7 @@ from satcurl.lab.checking.contradiction import by_line
 from satcurl.lab.checking.layout import paragraph
 from satcurl.lab.checking.pruning_claims import dropped_facts
 from satcurl.lab.checking.solution_table import SolutionTable
-from satcurl.lab.checking.tallies import Explanation
+from satcurl.lab.checking.tallies import Diagnosis
 from satcurl.lab.checking.traced_model import TracedModel
 from satcurl.lab.checking.true_game import PLAN, TrueGame
 from satcurl.lab.checking.truth import MOST_PLANS
@@ -33,20 +33,18 @@ from satcurl.solving.model import NotRefined, build_model
 from satcurl.solving.solver import Solver
 
 # The time for an explanation, unless the user has set a limit.
-SECONDS = 20
+EXPLANATION_SECONDS = 20
 # The names of variables are tried out on the first of these games that the model admits.
 SAMPLE_GAMES = [TrueGame(Board(["G#S.#"]), "RLL"), TrueGame(Board(["S.#", ".G."]), "RD")]
 # A model to look at, and the plan on which it is wrong. With None, that is any illegal plan.
 Suspect = tuple[Unrolling, str | None]
 
 
-def explain(
-    config: Config, board: Board, suspects: Iterable[Suspect], limits: Limits
-) -> Explanation:
+def explain(config: Config, board: Board, suspects: Iterable[Suspect], limits: Limits) -> Diagnosis:
     """Explains the first suspect that is confirmed. A limit or an error costs only the text."""
-    limits = Limits(limits.seconds or SECONDS, limits.mib)
+    limits = Limits(limits.seconds or EXPLANATION_SECONDS, limits.mib)
 
-    def first_confirmed(_: object) -> Explanation | None:
+    def first_confirmed(_: object) -> Diagnosis | None:
         solver = Solver(config)
         explanations = (_explain(solver, board, *suspect, limits) for suspect in suspects)
         return next(filter(None, explanations), None)
@@ -59,7 +57,7 @@ def explain(
         cause = str(error)
     except Exception as error:  # it reads values of the user's that nothing else reads
         cause = repr(error)
-    return Explanation(paragraph(f"No explanation was found: {cause}."))
+    return Diagnosis(paragraph(f"No explanation was found: {cause}."))
 
 
 def admits(plans: Enumeration, board: Board, plan: str) -> bool:
@@ -76,7 +74,7 @@ def admits(plans: Enumeration, board: Board, plan: str) -> bool:
 
 def _explain(
     solver: Solver, board: Board, unrolling: Unrolling, plan: str | None, limits: Limits
-) -> Explanation | None:
+) -> Diagnosis | None:
     config, encoding = solver.config, solver.config.loaded_encoding
     if not (reach := unrolling.reach(config, board, limits)):
         return None
@@ -86,7 +84,7 @@ def _explain(
             return None
         for fact in dropped_facts(reach, game.plan):
             cause = f"the {config.plugins['prune']} drops {fact}"
-            return Explanation(paragraph(f"The legal plan {plan} is lost, as {cause}."))
+            return Diagnosis(paragraph(f"The legal plan {plan} is lost, as {cause}."))
 
     formula = UnaliasedFormula(limits)
     with closing(Enumeration(solver, reach, limits, unrolling.horizon, formula=formula)) as plans:
@@ -107,7 +105,7 @@ def _explain(
             return table.of_proto(plans.built.body, plans.answer.values)
         return table.of_formula(_traced(plans, encoding, reach, limits))
     if encoding.native:
-        return Explanation(
+        return Diagnosis(
             paragraph(
                 f"The model rules out the legal plan {plan}, so there is no solution to show. "
                 "satcurl cannot tell which constraints do that, or at which step: it traces "

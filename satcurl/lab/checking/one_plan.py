@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.lab.checking.checker import HIGH_LIMIT, SPARE_THROWS
-from satcurl.lab.checking.explanation import SECONDS, admits, explain
+from satcurl.lab.checking.explanation import EXPLANATION_SECONDS, admits, explain
 from satcurl.lab.checking.pruning_claims import dropped_facts
 from satcurl.lab.checking.tallies import Counterexample
-from satcurl.lab.checking.unrollings import LONG_SPAN, Unrolling, unpruned_facts
+from satcurl.lab.checking.unrollings import LONG_SPAN, Unrolling, may_get_idle_steps, unpruned_facts
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import replay
 from satcurl.runtime.guard import SendProgress, guarded
@@ -30,7 +30,7 @@ def check_plan(board: Board, plan: str, config: Config, only_its_pruning: bool) 
     """Each model must admit the plan if it wins, and rule it out if it does not."""
     legal = replay(board, plan).fault is None
     # A long game may be solved quickly in pieces, and still be too large for one model.
-    limits = Limits(config.time_limit or SECONDS, config.memory_limit)
+    limits = Limits(config.time_limit or EXPLANATION_SECONDS, config.memory_limit)
     right, wrong = ("admits", "rules out") if legal else ("rules out", "admits")
     models = list(_models(board, len(plan), config, only_its_pruning))
     subject = "pruning" if config.loaded_encoding.builtin else "encoding"
@@ -86,6 +86,5 @@ def _models(
         if not only_its_pruning and unpruned_facts(board, horizon) <= MOST_UNPRUNED_FACTS:
             yield replace(config, prune="none"), Unrolling(horizon)
         yield config, Unrolling(horizon)
-    may_idle = config.loaded_encoding.idle_steps and config.idle is not False
-    if may_idle and throws <= MOST_THROWS_WITH_IDLE_STEPS:
+    if may_get_idle_steps(config) and throws <= MOST_THROWS_WITH_IDLE_STEPS:
         yield config, Unrolling(max(1, throws), "idle", longest_span=LONG_SPAN)

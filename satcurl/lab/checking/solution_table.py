@@ -10,7 +10,7 @@ from satcurl.formula.formula import TRUE
 from satcurl.kit import Value
 from satcurl.lab.checking.contradiction import Facts
 from satcurl.lab.checking.layout import paragraph, some_of
-from satcurl.lab.checking.tallies import Explanation
+from satcurl.lab.checking.tallies import Diagnosis
 from satcurl.lab.checking.traced_model import TracedModel
 from satcurl.lab.checking.true_game import STATE, Moment, TrueGame, Variable, timeline_variables
 from satcurl.puzzle.board import LETTERS, Board
@@ -51,7 +51,7 @@ class SolutionTable:
                 del self._moments[t + 1 :]
                 break
 
-    def of_formula(self, traced: TracedModel) -> Explanation:
+    def of_formula(self, traced: TracedModel) -> Diagnosis:
         """Shows the solution that follows the game longest, so that nothing is marked by chance."""
         timeline = [each.literal for each in timeline_variables(self._model.timeline)]
         plan = [literal if self._solution(literal) else -literal for literal in timeline]
@@ -69,7 +69,7 @@ class SolutionTable:
         names = [(each.step, each.spelled(self._board)) for each in true if solution(each.literal)]
         return self._table(names, truths, solution)
 
-    def of_proto(self, proto: Any, values: Sequence[int]) -> Explanation:
+    def of_proto(self, proto: Any, values: Sequence[int]) -> Diagnosis:
         names: list[tuple[int | None, str]] = []
         for variable, value in list(zip(proto.variables, values))[1:]:  # the first is TRUE
             is_boolean = list(variable.domain) == [0, 1]
@@ -101,7 +101,7 @@ class SolutionTable:
         truths: list[tuple[Variable, int]],
         solution: Value,
         note: str = "",
-    ) -> Explanation:
+    ) -> Diagnosis:
         wrong = next((variable for variable, truth in truths if not solution(truth)), None)
         last = len(self._moments) - 1
         ends = {last, wrong.step or 0} if wrong else {last}
@@ -116,7 +116,7 @@ class SolutionTable:
             if wrong and t == wrong.step:
                 rows.append(f"  >>> first disagreement: {self._disagreement(wrong, solution)}")
         opening = f"{self._opening} These are the true variables of its solution. {note}"
-        return Explanation(paragraph(opening) + "\n\n" + "\n".join(rows))
+        return Diagnosis(paragraph(opening) + "\n\n" + "\n".join(rows))
 
     def _disagreement(self, variable: Variable, solution: Value) -> str:
         name = variable.spelled(self._board)

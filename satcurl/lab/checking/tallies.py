@@ -9,8 +9,8 @@ from typing import NamedTuple
 from satcurl.puzzle.board import Board
 
 
-class Explanation(NamedTuple):
-    """Why a model and the rules disagree."""
+class Diagnosis(NamedTuple):
+    """Why a model and the rules disagree, and the (file, line) pairs that are to blame."""
 
     text: str
     lines: tuple[tuple[str, int], ...] = ()

@@ -41,7 +41,7 @@ class TracedModel:
         """For each step, and for the end, where it may stand in a plan that wins."""
         steps, throws = len(self._model.direction), len(game.plan)
         if steps == self._reach.horizon and any(step.waits for step in self._reach.steps):
-            return [[moment] for moment in _in_spans(game, self._reach)]
+            return [[moment] for moment in _moments_in_spans(game, self._reach)]
         if not self._model.has_idle_steps:
             return [[Moment(min(t, throws))] for t in range(steps + 1)]
         # The encoding has made steps of its own, so any of them may be idle.
@@ -75,7 +75,7 @@ class TracedModel:
         return Facts(clauses, self.limits)
 
 
-def _in_spans(game: TrueGame, reach: Reach) -> Iterator[Moment]:
+def _moments_in_spans(game: TrueGame, reach: Reach) -> Iterator[Moment]:
     """A plan fits the spans in one way: each throw is made in the first step that lists its end."""
     thrown = 0
     for step in reach.steps:

@@ -43,6 +43,11 @@ class Unrolling(NamedTuple):
         return reach.with_steps([*early, joint._replace(origins=early[-1].stops), *late])
 
 
+def may_get_idle_steps(config: Config) -> bool:
+    """Whether the encoding declares idle steps, and the user has not switched them off."""
+    return config.loaded_encoding.idle_steps and config.idle is not False
+
+
 def is_quick(board: Board, horizon: int) -> bool:
     """Whether even the unpruned model is solved soon."""
     return unpruned_facts(board, horizon) * horizon <= QUICK_UNPRUNED

@@ -65,8 +65,7 @@ class Comparison:
         self.baseline = baseline or next(iter(self.entrants), "")
         self.records = [run for run in records if run.board_hash in boards]
         self.left_out = {**left_out, **self.samples.left_out}
-        entrants = {run.entrant for run in records}
-        self.alarms = [alarm.text for alarm in results.alarms if alarm.entrants & entrants]
+        self.alarms = [alarm.text for alarm in results.alarms_about(run.entrant for run in records)]
         self.columns = [
             column
             for column in COLUMNS

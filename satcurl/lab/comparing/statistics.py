@@ -26,7 +26,7 @@ class Paired(NamedTuple):
     slower: int
     censored: int
     speedup: float
-    reading: str
+    reading: str  # "at least", "at most" or "unclear" if censored costs make the speed-up a bound
     p: float
     log_error: float  # the standard error of the speed-up's logarithm
 

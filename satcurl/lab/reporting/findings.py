@@ -27,10 +27,11 @@ _POOLS = {ALL: "over all families", BEYOND_PRUNING: "where the gap is above 0"}
 def findings(selection: Selection, speedups: pd.DataFrame | None) -> list[str]:
     """The most telling comes first: who solved more, or else who was cheaper."""
     if (comparison := selection.comparison) is not None:
-        measure = CONFLICTS if selection.clock == "conflicts" else SOLVER_TIME
-        lead = [comparison.ranking_text(measure)]
         if selection.clock in ("wall", "cpu"):
             lead = list(_ranking(selection, speedups))
+        else:
+            measure = CONFLICTS if selection.clock == "conflicts" else SOLVER_TIME
+            lead = [comparison.ranking_text(measure)]
         found = [*lead, *comparison.verdicts, _checking(selection)]
         return list(map(printable, filter(None, found)))
     found = [*_who_solved_most(selection)]

@@ -64,8 +64,7 @@ class Selection:
         runs = runs[runs["label"].isin(set(only or labels.values()).difference(exclude))]
         if runs.empty:
             raise UsageError("the chosen entrants and families have no runs")
-        chosen = set(runs["entrant"])
-        alarms = [alarm for alarm in judged.alarms if alarm.entrants & chosen]
+        alarms = judged.alarms_about(runs["entrant"])
         self.alarms = [printable(alarm.text) for alarm in alarms if not alarm.lost_board]
         self.lost_boards = [printable(alarm.text) for alarm in alarms if alarm.lost_board]
 

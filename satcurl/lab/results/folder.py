@@ -17,7 +17,7 @@ from satcurl.lab.results.labels import labels
 from satcurl.lab.results.log import read_records
 from satcurl.lab.results.record import Record
 from satcurl.lab.results.roster import read_roster
-from satcurl.lab.results.verdicts import Assessment, judge_all
+from satcurl.lab.results.verdicts import Alarm, Assessment, judge_all
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reader import read
 
@@ -51,6 +51,11 @@ class Results:
                 reasons |= json.loads(file.read_bytes())["left_out"]
         ran = {run.instance for run in self.records if run.horizon_offset is not None}
         return Counter(reason for instance, reason in reasons.items() if instance not in ran)
+
+    def alarms_about(self, entrants: Iterable[str]) -> list[Alarm]:
+        """Those that concern any of the entrants with these identities."""
+        identities = set(entrants)
+        return [alarm for alarm in self.alarms if alarm.entrants & identities]
 
     def assessment(self, record: Record) -> Assessment:
         return self._assessments[record.key]

@@ -36,8 +36,7 @@ class Summary:
         """`left_out` counts the boards that got no run, by the reason."""
         self.folder, self.records = results.folder, list(records)
         self.results, self.left_out = results, dict(left_out or {})
-        entrants = {record.entrant for record in records}
-        self.alarms = [alarm.text for alarm in results.alarms if alarm.entrants & entrants]
+        self.alarms = [alarm.text for alarm in results.alarms_about(run.entrant for run in records)]
         self.crashes = {
             results.labels[record.entrant]: record.reason
             for record in records

@@ -22,9 +22,8 @@ Confirmer = Literal["replay", "certificate", "oracle", "known optimum", "indepen
 
 class Assessment(NamedTuple):
     outcome: RunOutcome  # the record's, or "wrong" if evidence refutes it
-    verdict: (
-        AnswerVerdict | None
-    )  # None if the run gave no answer, and nothing contradicts its bounds
+    # None if the run gave no answer, and nothing contradicts its bounds.
+    verdict: AnswerVerdict | None
     checked_by: Confirmer | None = None
     certified: bool = False
 
