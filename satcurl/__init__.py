@@ -16,9 +16,9 @@ from satcurl.version import __version__
 # Each name is imported from its module at its first use.
 _MODULES = {
     "Board": "puzzle.board",
-    "Explanation": "solving.explanation",
+    "Explanation": "answers.explanation",
     "Result": "solving.result",
-    "Verdict": "solving.verdict",
+    "Verdict": "answers.verdict",
     "bench": "api.bench",
     "compare": "api.compare",
     "crosscheck": "api.crosscheck",
@@ -37,6 +37,8 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from satcurl.answers.explanation import Explanation
+    from satcurl.answers.verdict import Verdict
     from satcurl.api.bench import bench
     from satcurl.api.compare import compare
     from satcurl.api.crosscheck import crosscheck
@@ -50,9 +52,7 @@ if TYPE_CHECKING:
     from satcurl.api.write import write
     from satcurl.puzzle.board import Board
     from satcurl.puzzle.reader import parse, read
-    from satcurl.solving.explanation import Explanation
     from satcurl.solving.result import Result
-    from satcurl.solving.verdict import Verdict
 else:
 
     def __getattr__(name: str) -> object:

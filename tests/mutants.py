@@ -20,6 +20,7 @@ from random import Random
 from statistics import median
 
 import satcurl
+from satcurl.answers.enumeration import Enumeration
 from satcurl.lab.checking.extremes import WAITING_TRAP
 from satcurl.lab.checking.unrollings import Unrolling
 from satcurl.lab.families.batch import Batch
@@ -29,7 +30,6 @@ from satcurl.puzzle.state_graph import plans_in_order
 from satcurl.reach import LEVELS
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.solver import Solver
 
 ROOT = Path(__file__).resolve().parent.parent

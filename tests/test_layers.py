@@ -9,10 +9,10 @@ import pytest
 from support import ROOT
 
 LAYERS = [
-    "version", "errors", "runtime", "pictures", "puzzle", "formula", "backends", "reach", "kit",
-    "encodings", "plugins", "solving", "exporting", "lab", "families", "checking", "certificates",
-    "results", "entrants", "comparing", "bench", "reporting", "api", "__init__", "cli",
-    "__main__",
+    "version", "errors", "wording", "runtime", "pictures", "puzzle", "formula", "backends", "reach",
+    "kit", "encodings", "plugins", "solving", "answers", "exporting", "lab", "families", "checking",
+    "certificates", "results", "entrants", "comparing", "bench", "reporting", "api", "__init__",
+    "cli", "__main__",
 ]  # fmt: skip
 FILES = {
     ".".join(("satcurl", *file.relative_to(top).with_suffix("").parts)).removesuffix(

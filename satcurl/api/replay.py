@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from satcurl.answers.verdict import Verdict, judge_plan
 from satcurl.api.common import BoardLike, PathLike, api_function, as_board
 from satcurl.puzzle.replay import parse_plan
 from satcurl.solving.config import Config
-from satcurl.solving.verdict import Verdict, judge_plan
 
 
 @api_function

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from satcurl.answers.questions import Questions
 from satcurl.api.common import (
     BoardLike,
     Boards,
@@ -14,7 +15,6 @@ from satcurl.api.common import (
     whole_number,
 )
 from satcurl.solving.config import Config
-from satcurl.solving.questions import Questions
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
 

@@ -4,10 +4,10 @@ the stone can stop. Your own plan gets the verdict and the exit code of `satcurl
 
 import argparse
 
+from satcurl.answers.board_picture import draw_picture
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
 from satcurl.errors import CheckFailed, Stopped, UsageError
-from satcurl.solving.board_picture import draw_picture
 from satcurl.solving.config import flag
 
 EXAMPLES = [

@@ -5,12 +5,12 @@ import argparse
 import sys
 from contextlib import closing
 
+from satcurl.answers.messages import answer_line, further_lines, what_is_known
+from satcurl.answers.questions import DEFAULT_MAX_PLANS, Questions
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
 from satcurl.errors import Stopped
 from satcurl.runtime.parallel import jobs_at_once
-from satcurl.solving.messages import answer_line, further_lines, what_is_known
-from satcurl.solving.questions import DEFAULT_MAX_PLANS, Questions
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
 

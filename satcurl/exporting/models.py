@@ -6,6 +6,7 @@ from functools import cached_property
 
 import msgspec
 
+from satcurl.answers.by_throw import by_throw
 from satcurl.errors import UsageError
 from satcurl.exporting.names import meanings
 from satcurl.formula.cnf import Cnf
@@ -13,7 +14,6 @@ from satcurl.formula.formula import FALSE, TRUE, Formula
 from satcurl.puzzle.board import LETTERS
 from satcurl.reach.facts import Reach
 from satcurl.runtime.limits import Limits
-from satcurl.solving.by_throw import by_throw
 from satcurl.solving.config import Config
 from satcurl.solving.model import build_model
 

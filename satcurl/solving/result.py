@@ -11,7 +11,7 @@ from satcurl.puzzle.board import Board
 from satcurl.puzzle.replay import describe_plan, replay
 
 if TYPE_CHECKING:
-    from satcurl.solving.explanation import Explanation
+    from satcurl.answers.explanation import Explanation
 
 Status = Literal["optimal", "unreachable", "feasible", "unknown"]
 OracleCheck = Literal["agrees", "out of budget", "off"]

@@ -9,11 +9,11 @@ from satcurl.backends import BACKENDS, open_backend
 from satcurl.backends.base import Problem, Session
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.puzzle.board import Board
+from satcurl.puzzle.oracle_check import budget_for, judge_if_hopeful
 from satcurl.runtime.limits import Limits
 from satcurl.solving import main_loop
 from satcurl.solving.call_log import CallLog
 from satcurl.solving.config import Config
-from satcurl.solving.oracle_check import budget_for, judge_if_hopeful
 from satcurl.solving.result import OracleCheck, Result, Status
 from satcurl.solving.search import Method, Search
 from satcurl.solving.strategies import Strategy

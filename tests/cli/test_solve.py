@@ -13,8 +13,8 @@ from satcurl.lab.families import known_optimum
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.makers import random_board
 from satcurl.puzzle.oracle import POSITIONS_PER_CHECK
+from satcurl.puzzle.oracle_check import judge, judge_if_hopeful
 from satcurl.puzzle.writer import contest_text
-from satcurl.solving.oracle_check import judge, judge_if_hopeful
 from support import DEEP, EXAMPLE, FOUR, KNOTTY, RULES, WIDE, board, random_boards
 
 CONTEST = contest_text([board(drawing) for drawing, _ in RULES])

@@ -9,6 +9,7 @@ from shapes import leaky_boards, pocket
 from states import all_plans
 
 import satcurl
+from satcurl.answers.enumeration import Enumeration
 from satcurl.backends import BACKENDS
 from satcurl.kit import LEVELS, Limits, Refinement
 from satcurl.lab.families import known_optimum
@@ -21,7 +22,6 @@ from satcurl.reach.last_room import last_room
 from satcurl.reach.spans import unroll_in_spans
 from satcurl.solving import main_loop, structure
 from satcurl.solving.config import Config
-from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.last_room_game import bound_by_last_room, facts_by_entry
 from satcurl.solving.legs import shortest_chains
 from satcurl.solving.solver import Solver
@@ -206,7 +206,7 @@ def test_plans_listed_by_their_entry_into_the_last_room_are_all_plans(monkeypatc
         entries.append(facts_by_entry(search, math.inf))
         return entries[-1]
 
-    monkeypatch.setattr("satcurl.solving.plan_list.facts_by_entry", with_any_spare_throws)
+    monkeypatch.setattr("satcurl.answers.plan_list.facts_by_entry", with_any_spare_throws)
     for each, best in pockets_with_optima(rng, 300, side=7, most_doors=4, budget=3000):
         if best:
             result = satcurl.solve(each, None, max_plans=1000, prune="forward", check="off")

@@ -29,6 +29,7 @@ from satcurl.plugins.opened_files import Observer, observing
 from satcurl.plugins.users_file import forget_user_modules
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
+from satcurl.puzzle.oracle_check import judge
 from satcurl.puzzle.replay import replay
 from satcurl.puzzle.writer import contest_text
 from satcurl.runtime import children
@@ -37,7 +38,6 @@ from satcurl.runtime.limits import Limits
 from satcurl.runtime.process import Ended, how_it_ended
 from satcurl.runtime.scratch import check_room
 from satcurl.solving.config import Config, options_of
-from satcurl.solving.oracle_check import judge
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import decide
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import islice, product
 from typing import Literal, NamedTuple
 
+from satcurl.answers.enumeration import Enumeration
 from satcurl.errors import CheckFailed, SatcurlError, Stopped
 from satcurl.lab.checking.pruning_claims import false_claims
 from satcurl.lab.checking.truth import MOST_PLANS, Truth, searched
@@ -19,7 +20,6 @@ from satcurl.reach import DEFAULT_LEVEL, LEVELS
 from satcurl.reach.facts import Reach
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.model import NotRefined
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import DEFAULT_STRATEGY

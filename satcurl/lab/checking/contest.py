@@ -16,12 +16,12 @@ from satcurl.lab.checking.tallies import Counterexample, Crosscheck, Tally, Watc
 from satcurl.lab.checking.truth import shortest_plan
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
+from satcurl.puzzle.oracle_check import CONTEST_THROWS
 from satcurl.puzzle.writer import contest_text
 from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import Limits
 from satcurl.runtime.parallel import ordered_map
 from satcurl.runtime.process import Ended, how_it_ended
-from satcurl.solving.oracle_check import CONTEST_THROWS
 
 CONTEST_BOARDS = 100  # in one file
 SECONDS_PER_FILE = 10

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from satcurl.answers.enumeration import Enumeration
 from satcurl.errors import CheckFailed, EncodingError, SatcurlError
 from satcurl.formula.formula import FALSE
 from satcurl.formula.tracing import Constraint, UnaliasedFormula
@@ -28,7 +29,6 @@ from satcurl.reach.facts import Reach
 from satcurl.runtime.guard import guarded
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.model import NotRefined, build_model
 from satcurl.solving.solver import Solver
 

@@ -7,7 +7,7 @@ from satcurl.lab.checking.sketch import Sketch
 from satcurl.lab.families.makers import random_board
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
-from satcurl.solving.oracle_check import CONTEST_SIDE, CONTEST_THROWS
+from satcurl.puzzle.oracle_check import CONTEST_SIDE, CONTEST_THROWS
 
 # Every shortest plan rests on the start three times. No plan can do so more often on any cell,
 # since the stone stops there at most once along its row and once along its column.

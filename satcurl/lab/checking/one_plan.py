@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 
+from satcurl.answers.enumeration import Enumeration
+from satcurl.answers.verdict import ModelCheck
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.lab.checking.checker import HIGH_LIMIT, SPARE_THROWS
 from satcurl.lab.checking.explanation import EXPLANATION_SECONDS, admits, explain
@@ -15,10 +17,8 @@ from satcurl.puzzle.replay import replay
 from satcurl.runtime.guard import SendProgress, guarded
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.model import NotRefined
 from satcurl.solving.solver import Solver
-from satcurl.solving.verdict import ModelCheck
 
 # With the throws fixed there is little to search, so only the size of a model counts.
 MOST_UNPRUNED_FACTS = 25_000

@@ -21,7 +21,7 @@ from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.makers import every_board, random_board
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
-from satcurl.solving.oracle_check import CONTEST_SIDE, CONTEST_THROWS
+from satcurl.puzzle.oracle_check import CONTEST_SIDE, CONTEST_THROWS
 
 TINY_SIZES = [
     (2, 1), (1, 2), (3, 1), (1, 3), (2, 2), (4, 1), (1, 4), (5, 1), (1, 5), (3, 2), (2, 3),

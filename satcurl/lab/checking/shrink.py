@@ -8,8 +8,8 @@ from satcurl.lab.checking.long_games import corridor
 from satcurl.lab.checking.sketch import MOTIONS, OF_SQUARES, Sketch, after_throws
 from satcurl.lab.checking.truth import shortest_plan
 from satcurl.puzzle.board import Board
+from satcurl.puzzle.oracle_check import CONTEST_THROWS
 from satcurl.puzzle.replay import replay
-from satcurl.solving.oracle_check import CONTEST_THROWS
 
 Case = TypeVar("Case")
 Failure = TypeVar("Failure")

@@ -17,7 +17,7 @@ ORACLE = ("puzzle/board.py", "puzzle/oracle.py")
 SOLVING = (
     "runtime", "puzzle", "formula", "backends", "reach", "kit.py", "encodings", "plugins", "solving"
 )  # fmt: skip
-EXPORTING = (*SOLVING, "exporting", "api/solving.py", "api/export.py")
+EXPORTING = (*SOLVING, "answers", "exporting", "api/solving.py", "api/export.py")
 GENERATING = ("lab/families", "puzzle")
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
+from satcurl.answers.by_throw import by_next_throw, by_throw
 from satcurl.backends.base import Answer, Enumerator, Problem
 from satcurl.formula.formula import FALSE, TRUE, Formula
 from satcurl.kit import Value
 from satcurl.puzzle.board import LETTERS
 from satcurl.reach.facts import Reach
 from satcurl.runtime.limits import Limits
-from satcurl.solving.by_throw import by_next_throw, by_throw
 from satcurl.solving.call_log import CallLog
 from satcurl.solving.loaded_model import LoadedModel
 from satcurl.solving.model import build_model

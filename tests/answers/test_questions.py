@@ -12,12 +12,13 @@ from shapes import leaky_boards
 from states import all_plans, optimum
 
 import satcurl
+from satcurl.answers import beyond_limit
+from satcurl.answers.enumeration import Enumeration
 from satcurl.cli import progress
 from satcurl.errors import Stopped
 from satcurl.puzzle import state_graph
 from satcurl.puzzle.replay import replay
-from satcurl.solving import beyond_limit, main_loop
-from satcurl.solving.enumeration import Enumeration
+from satcurl.solving import main_loop
 from support import DEEP, EXAMPLE, KNOTTY, board, random_boards, wait_until
 
 ELEVEN = board("S.##########/..........G.")

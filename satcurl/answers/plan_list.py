@@ -10,6 +10,7 @@ from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
+from satcurl.answers.enumeration import Enumeration
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.formula.formula import TRUE
 from satcurl.puzzle.board import Board
@@ -20,7 +21,6 @@ from satcurl.reach.facts import Reach
 from satcurl.runtime.guard import guarded
 from satcurl.runtime.limits import Limits
 from satcurl.solving import main_loop
-from satcurl.solving.enumeration import Enumeration
 from satcurl.solving.last_room_game import facts_by_entry
 from satcurl.solving.legs import shortest_chains
 from satcurl.solving.result import Result

@@ -1,12 +1,12 @@
 """Finding out what lies beyond the throw limit, with a bounded and deterministic effort."""
 
+from satcurl.answers.explanation import Explanation
 from satcurl.errors import CheckFailed, Stopped
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.state_graph import stops_within
 from satcurl.reach import LEVELS
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.explanation import Explanation
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
 

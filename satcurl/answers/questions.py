@@ -12,7 +12,7 @@ from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
 
 if TYPE_CHECKING:
-    from satcurl.solving.explanation import Explanation
+    from satcurl.answers.explanation import Explanation
 
 DEFAULT_MAX_PLANS = 100
 
@@ -42,7 +42,7 @@ class Questions:
         limits = solver.config.limits() if listing else None  # for the solve and the list together
         result = replace(solver.solve(board, watch=watch), _explain=_explain)
         if limits:
-            from satcurl.solving.plan_list import shortest_plans
+            from satcurl.answers.plan_list import shortest_plans
 
             before_listing(result)
             most = self.max_plans or DEFAULT_MAX_PLANS
@@ -66,6 +66,6 @@ class Questions:
 
 
 def _explain(result: Result) -> "Explanation":
-    from satcurl.solving.beyond_limit import explain
+    from satcurl.answers.beyond_limit import explain
 
     return explain(result)

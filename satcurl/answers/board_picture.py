@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from satcurl.answers.questions import Questions
+from satcurl.answers.verdict import judge_plan
 from satcurl.errors import UsageError
 from satcurl.pictures.output import check_format, save_pruning
 from satcurl.pictures.pruned_steps import PrunedStep
@@ -13,9 +15,7 @@ from satcurl.reach import DEFAULT_LEVEL
 from satcurl.runtime.files import check_output
 from satcurl.runtime.guard import guarded
 from satcurl.solving.config import Config
-from satcurl.solving.questions import Questions
 from satcurl.solving.solver import Solver
-from satcurl.solving.verdict import judge_plan
 
 MOST_CELLS = 3_000_000
 
