@@ -22,6 +22,7 @@ from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import Limits
 from satcurl.runtime.parallel import ordered_map
 from satcurl.runtime.process import Ended, how_it_ended
+from satcurl.runtime.words import split_command
 
 CONTEST_BOARDS = 100  # in one file
 SECONDS_PER_FILE = 10
@@ -108,15 +109,10 @@ def check_program(
 
 def _words(command: Command) -> list[str]:
     """A text is split as a shell would split it, unless it names a program as it stands."""
-    try:
-        if isinstance(command, os.PathLike):
-            words = [str(Path(command).absolute())]
-        elif isinstance(command, str):
-            words = [command] if shutil.which(command) else shlex.split(command)
-        else:
-            words = [os.fspath(word) for word in command]
-    except (TypeError, ValueError) as error:
-        raise UsageError(f"cannot read the command {command!r}: {error}") from None
+    if isinstance(command, os.PathLike):
+        command = [Path(command).absolute()]
+    is_program = isinstance(command, str) and shutil.which(command)
+    words = [str(command)] if is_program else split_command(command)
     if not words:
         raise UsageError("the command is empty")
     if not shutil.which(words[0]):

@@ -198,6 +198,7 @@ def test_the_boards_keep_to_the_contest():
         {"command": ""},
         {"command": "'sh"},
         {"command": 7},
+        {"command": "echo 2 | sed s/2/7/"},
         {"command": "./nothing"},
         {"command": "sh", "encoding": "direct"},
         {"command": "sh", "optimum_only": True},
