@@ -29,8 +29,6 @@ DEFAULT_PARAMS = {
     # Throw by throw from the start, so that every decision propagates a whole position.
     "search_branching": "FIXED_SEARCH",
     "minimization_algorithm": "SIMPLE",
-    # Otherwise a solve removes Python's Ctrl-C handler.
-    "catch_sigint_signal": False,
     "log_to_stdout": False,
 }
 # For a problem with no order. Without some random decisions, every seed would search alike.
@@ -252,38 +250,56 @@ class CpSatSession:
     def _in_thread(
         self, parameters: Any, collector: "_Collector | None"
     ) -> tuple[Response, Stopped | None]:
-        """Solve in another thread, so that this one can heed Ctrl-C and the limits."""
-        solver, proto, responses = _solver(parameters), self._proto, []
+        solver = _solver(parameters)
         if collector:
             solver.add_solution_callback(collector)
-
-        def work() -> None:
-            try:
-                responses.append(solver.solve(proto))
-            except Exception as error:
-                responses.append(error)
-
-        thread = threading.Thread(target=work)
-
-        def finished(seconds: float) -> bool:
-            thread.join(seconds)
-            return not thread.is_alive()
-
-        stopped = None
-        try:
-            thread.start()
-            self._limits.wait(finished)
-        except Stopped as limit:
-            stopped = limit.with_traceback(None)
-            solver.stop_search()
-            finished(SECONDS_TO_STOP)
-        except BaseException:
-            solver.stop_search()
-            raise
-        if responses and isinstance(responses[0], Exception):
-            raise responses[0]
-        response = _summary(responses[0]) if responses else NO_RESPONSE
+        whole, stopped = _solve_in_thread(solver, self._proto, self._limits)
+        response = NO_RESPONSE if whole is None else _summary(whole)
         return response._replace(solutions=collector.found[:] if collector else ()), stopped
+
+
+def solve_proto(proto: Any, limits: Limits, **params: Any) -> Any:
+    """The CpSolverResponse, on one worker and otherwise with CP-SAT's defaults. Raises Stopped.
+
+    Use this in place of a `CpSolver`, which takes Ctrl-C away from Python for good.
+    """
+    parameters = _parameters(("num_workers", 1), ("log_to_stdout", False), *params.items())
+    response, stopped = _solve_in_thread(_solver(parameters, quiet=True), proto, limits)
+    if stopped:
+        raise stopped
+    return response
+
+
+def _solve_in_thread(solver: Any, proto: Any, limits: Limits) -> tuple[Any, Stopped | None]:
+    """Solve in another thread, so that this one can heed Ctrl-C and the limits."""
+    responses = []
+
+    def work() -> None:
+        try:
+            responses.append(solver.solve(proto))
+        except Exception as error:
+            responses.append(error)
+
+    thread = threading.Thread(target=work)
+
+    def finished(seconds: float) -> bool:
+        thread.join(seconds)
+        return not thread.is_alive()
+
+    stopped = None
+    try:
+        thread.start()
+        limits.wait(finished)
+    except Stopped as limit:
+        stopped = limit.with_traceback(None)
+        solver.stop_search()
+        finished(SECONDS_TO_STOP)
+    except BaseException:
+        solver.stop_search()
+        raise
+    if responses and isinstance(responses[0], Exception):
+        raise responses[0]
+    return responses[0] if responses else None, stopped
 
 
 class _Collector(helper.SolutionCallback):
@@ -308,10 +324,10 @@ def _has_one_search(parameters: Any) -> bool:
     return workers == 1 and not parameters.interleave_search
 
 
-def _solver(parameters: Any) -> Any:
+def _solver(parameters: Any, quiet: bool = False) -> Any:
     solver = helper.SolveWrapper()
     solver.set_parameters(parameters)
-    if parameters.log_search_progress:
+    if parameters.log_search_progress and not quiet:
         solver.add_log_callback(partial(print, file=sys.stderr))
     return solver
 
@@ -347,6 +363,7 @@ def _changed(parameters: Any, **values: Any) -> Any:
 
 def _parameters(*values: tuple[str, Any]) -> Any:
     parameters = helper.SatParameters()
+    parameters.catch_sigint_signal = False  # or a solve would remove Python's Ctrl-C handler
     for name, value in values:
         if not isinstance(getattr(helper.SatParameters, name, None), property):
             import difflib
@@ -364,6 +381,8 @@ def _parameters(*values: tuple[str, Any]) -> Any:
                 getattr(default, "__members__", [f"values of type {type(default).__name__}"])
             )
             raise UsageError(f"CP-SAT's parameter {name} takes {kind}, not {value!r}") from None
+    if parameters.catch_sigint_signal:
+        raise UsageError("with catch_sigint_signal, CP-SAT would take Ctrl-C away from Python")
     return parameters
 
 
@@ -390,7 +409,7 @@ def _check_parameters(parameters: Any) -> None:
     invalid.variables.add()
     of_the_model, complaint = (
         _solver(_changed(each, log_search_progress=False)).solve(invalid).solution_info
-        for each in (helper.SatParameters(), parameters)
+        for each in (_parameters(), parameters)
     )
     if complaint != of_the_model:
         raise UsageError(f"CP-SAT rejects its parameters: {complaint}")

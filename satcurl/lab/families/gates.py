@@ -32,6 +32,7 @@ from satcurl.lab.families.grids import (
     sample,
 )
 from satcurl.puzzle.board import BRICK, GOAL, START
+from satcurl.runtime.limits import Limits
 
 # Random 3-CNF formulas are hardest here, where about half are satisfiable.
 CLAUSES_PER_VARIABLE = 4.26
@@ -135,18 +136,13 @@ def _cheapest_clearing(cnf: ClauseList, rows: Rows) -> int | None:
     """
     from ortools.sat.python import cp_model
 
+    from satcurl.backends.cpsat import solve_proto
+
     model = cp_model.CpModel()
     true = {v: model.new_bool_var("") for v in range(1, cnf.variables + 1)}
     literals = true | {-v: ~variable for v, variable in true.items()}
     for clause in cnf.clauses:
         model.add_bool_or(literals[literal] for literal in clause)
     model.minimize(sum(_clearing_cost(rows, literal) * literals[-literal] for literal in rows))
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
-    solver.parameters.linearization_level = 0
-    status = solver.solve(model)
-    if status == cp_model.INFEASIBLE:
-        return None
-    if status != cp_model.OPTIMAL:
-        raise KeyboardInterrupt  # CP-SAT catches Ctrl-C, and nothing else stops it here
-    return round(solver.objective_value)
+    response = solve_proto(model.proto, Limits(), linearization_level=0)
+    return None if response.status == cp_model.INFEASIBLE else round(response.objective_value)
