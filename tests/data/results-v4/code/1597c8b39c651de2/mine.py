@@ -1,0 +1,5 @@
+from satcurl.encodings import rowcol
+
+
+def encode(f, reach):
+    return rowcol.encode(f, reach)
