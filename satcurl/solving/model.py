@@ -119,17 +119,31 @@ def _build_native(encoding: Plugin, reach: Reach) -> tuple[Any, Timeline]:
     turns = _checked(encoding.function(model, reach), reach)
     if len(turns.idle) or turns.refine:
         raise ValueError("idle steps and refine need encode(f, reach), not encode_cp")
+    _check_native(model)
 
     def literal(value: Any) -> int:
         if isinstance(value, int | np.integer | np.bool_):
             return TRUE if value else FALSE
-        return literal_of(value.index)
+        return literal_of(model.get_or_make_boolean_index(value))
 
     turns = _in_plain_literals(turns, literal)
     model.proto.constraints.add().bool_or.literals.append(reference(turns.won[-1]))
     proto = type(model.proto)()
     proto.copy_from(model.proto)  # the original dies with `model`
     return proto, turns
+
+
+def _check_native(model: Any) -> None:
+    """Hints and a search strategy take effect. Whatever else is no constraint would be lost."""
+    proto = model.proto
+    if proto.has_objective() or proto.has_floating_point_objective():
+        raise ValueError("its model has an objective, but satcurl minimises the throws; remove it")
+    if proto.assumptions:
+        raise ValueError("its model has assumptions, but satcurl sets its own; use add_bool_and")
+    if proto.has_symmetry():
+        raise ValueError("its model has a symmetry field, which only CP-SAT may fill; remove it")
+    if fault := model.validate():
+        raise ValueError(f"CP-SAT rejects the model: {' '.join(fault.split())[:300]}")
 
 
 def _checked(turns: object, reach: Reach) -> Timeline:
