@@ -4,6 +4,9 @@ import importlib
 from typing import NamedTuple
 
 from satcurl.backends.base import Backend, Settings
+from satcurl.errors import SatcurlError
+
+ORTOOLS = "9.15"  # as in pyproject.toml
 
 
 class Capabilities(NamedTuple):
@@ -42,3 +45,12 @@ def open_backend(settings: Settings) -> Backend:
     module = importlib.import_module(f"satcurl.backends.{BACKENDS[settings.name].module}")
     backend: Backend = module.prepare(settings)
     return backend
+
+
+def check_ortools() -> None:
+    """Installing another package may have replaced the release that satcurl is written for."""
+    found = importlib.import_module("ortools").__version__
+    if not found.startswith(f"{ORTOOLS}."):
+        raise SatcurlError(
+            f'ortools {ORTOOLS} is needed, not {found}; run: pip install "ortools=={ORTOOLS}.*"'
+        )

@@ -9,6 +9,7 @@ from inspect import Parameter
 from types import ModuleType
 from typing import Any, NoReturn
 
+from satcurl.backends import check_ortools
 from satcurl.errors import SatcurlError, Stopped, UsageError
 from satcurl.plugins.kinds import ENCODING, PluginKind
 from satcurl.plugins.libraries import is_library
@@ -67,9 +68,13 @@ class Plugin:
             with ExitStack() as stack:
                 if not self.builtin:
                     from satcurl.runtime.guard import prints_to_stderr
+                    from satcurl.runtime.host_state import host_state_restored
 
+                    stack.enter_context(host_state_restored())
                     stack.enter_context(importing_for(self.file))
                     stack.enter_context(prints_to_stderr())
+                    if self.file:
+                        self.file.rewind()
                 yield
         except (SatcurlError, MemoryError):
             raise
@@ -123,6 +128,7 @@ class Plugin:
         if self.native and self.idle_steps:
             raise kind.error(f"the {self} sets IDLE_STEPS, which needs encode, not encode_cp")
         if self.native:
+            check_ortools()
             importlib.import_module("ortools.sat.python.cp_model")  # not on a board's time
 
     def _failure(self, error: BaseException) -> SatcurlError:
@@ -165,7 +171,7 @@ def name_of(choice: object) -> str:
 
 
 def is_file(choice: object) -> bool:
-    return isinstance(choice, str | os.PathLike) and os.fsdecode(choice).endswith(".py")
+    return isinstance(choice, str | os.PathLike) and os.fsdecode(choice).lower().endswith(".py")
 
 
 def _snapshot(kind: PluginKind, choice: Any) -> Choice:

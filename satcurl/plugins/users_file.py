@@ -57,7 +57,7 @@ class UsersFile:
         self._random = None if random.getstate() == before else random.getstate()
 
     def rewind(self) -> None:
-        """If the file has seeded `random`, go back to there. A fork would have lost the seed."""
+        """If the file has seeded `random`, go back to there, so that it holds in every call."""
         import random
 
         if self._random:

@@ -86,7 +86,7 @@ def check_output(path: StrPath) -> None:
     """Raise UsageError if the path is a noted input, or the source of an imported module."""
     if is_stream(path) or (identity := _identity(path)) is None:
         return
-    modules = list(sys.modules.values()) if os.path.realpath(path).endswith(".py") else []
+    modules = list(sys.modules.values()) if os.path.realpath(path).lower().endswith(".py") else []
     sources = (getattr(module, "__dict__", {}).get("__file__") for module in modules)
     if identity in _inputs.get(set()) or identity in map(_identity, filter(None, sources)):
         raise UsageError(f"{path} is an input of this command; choose another name for the output")

@@ -36,15 +36,12 @@ def guarded(
             return work(on_progress)
     import random
 
-    # A fork seeds `random` anew, so its state goes to the child and back.
-    def in_child(state: Any) -> tuple[Value, Any]:
-        random.setstate(state)
-        return work(send_to_parent), random.getstate()
+    def in_child(state: Any) -> Value:
+        random.setstate(state)  # a fork seeds it anew
+        return work(send_to_parent)
 
     with Child(in_child, on_progress=on_progress) as child:
-        value, state = child.call(limits, random.getstate(), grace=GRACE_SECONDS)
-    random.setstate(state)
-    return value
+        return child.call(limits, random.getstate(), grace=GRACE_SECONDS)
 
 
 class _Diversion:

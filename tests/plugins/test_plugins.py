@@ -317,7 +317,12 @@ def test_a_function_draws_the_caller_s_random_numbers_with_a_limit_too(capsys):
         random.seed(0)
         list(satcurl.solve_many([FOUR] * 2, encoding=encode, time_limit=limit))
         drawn.append(capsys.readouterr().err.split())
-    assert drawn[0] == drawn[1] and len(set(drawn[0])) > 1
+    assert drawn[0] == drawn[1] == [str(random.Random(0).random())] * 2
+
+
+def test_a_file_s_suffix_may_be_in_capitals():
+    tree({"MINE.PY": plugin_text()})
+    assert throws(encoding="MINE.PY") == 6
 
 
 @pytest.mark.parametrize("backend", ["cpsat", "cadical"])
