@@ -1,6 +1,9 @@
 """`satcurl.report` and `satcurl.load_results`: what results folders hold."""
 
+import os
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,7 +36,8 @@ def report(
     default), "cpu" time, the "solver"'s own time, or "conflicts" (the default for a comparison).
     Wrong or disputed answers raise nothing: see `Report.ok`.
     """
-    for library in ("jinja2", "matplotlib", "pandas", "scipy"):
+    _import_matplotlib()
+    for library in ("jinja2", "pandas", "scipy"):
         import_extra(library, "report", "report")
     from satcurl.lab.reporting.report import Report
     from satcurl.lab.reporting.selection import Selection
@@ -56,6 +60,19 @@ def load_results(folder: PathLike | Iterable[PathLike]) -> "pandas.DataFrame":
     from satcurl.lab.results.folder import read_results
 
     return run_frame(read_results(*_folders(folder)))
+
+
+def _import_matplotlib() -> None:
+    """Its import fails if MPLBACKEND names a back end that is not installed. Reports need none."""
+    backend = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", None)
+    try:
+        matplotlib = import_extra("matplotlib", "report", "report")
+    finally:
+        if backend is not None:
+            os.environ["MPLBACKEND"] = backend
+    if backend:
+        with suppress(ValueError):
+            matplotlib.rcParams["backend"] = backend  # for the host's own figures
 
 
 def _folders(given: PathLike | Iterable[PathLike]) -> list[Path]:
