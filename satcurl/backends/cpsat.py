@@ -8,13 +8,15 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from ortools.sat.python import cp_model_helper as helper
-
+from satcurl.backends import check_ortools
 from satcurl.backends.base import Answer, Backend, Problem, Settings, checked_budget
 from satcurl.errors import EncodingError, Stopped, UsageError
 from satcurl.formula.cpsat_text import at_most_text, constraint_blocks, reference, sum_terms
 from satcurl.formula.formula import TRUE, Formula
 from satcurl.runtime.limits import Limits
+
+check_ortools()
+from ortools.sat.python import cp_model_helper as helper  # noqa: E402
 
 DEFAULT_PARAMS = {
     # Only one worker is deterministic.
@@ -97,7 +99,7 @@ def load(problem: Problem, limits: Limits) -> Any:
     if isinstance(problem.model, Formula):
         proto = helper.CpModelProto()
         _extend(proto, problem.model, limits)
-    if problem.branching and not _has_own_order(problem):
+    if problem.branching:  # it follows any order that the encoding has set
         proto.merge_text_format(
             f"search_strategy{{variables:{list(map(reference, problem.branching))} "
             "domain_reduction_strategy:SELECT_MAX_VALUE}"
@@ -230,7 +232,8 @@ class CpSatSession:
         ):
             return first, None
         second, stopped = self._watched(parameters)
-        work = {name: count + second.work.get(name, 0) for name, count in first.work.items()}
+        # The second search repeats the first, so that one is not counted twice.
+        work = {name: max(count, second.work.get(name, 0)) for name, count in first.work.items()}
         return (first if second.status == "UNKNOWN" else second)._replace(work=work), stopped
 
     def _watched(
@@ -340,6 +343,7 @@ def _summary(response: Any) -> Response:
         "decisions": response.num_branches,
         "propagations": response.num_binary_propagations + response.num_integer_propagations,
         "deterministic_time": response.deterministic_time,
+        "solver_seconds": response.wall_time,
     }
     # The objective is a whole number, but after presolve it comes back with rounding errors.
     objective, bound = (

@@ -86,13 +86,17 @@ def test_an_option_that_would_not_act_is_refused(backend, params, message):
         ask(Formula(), backend, params=params)
 
 
+def untimed(answer):
+    return answer._replace(statistics={**answer.statistics, "solver_seconds": 0})
+
+
 @pytest.mark.parametrize("holes", [4, 7])
-def test_a_parameter_changes_only_what_it_names_and_all_work_counts(holes, monkeypatch):
+def test_a_parameter_changes_only_what_it_names_and_work_counts_once(holes, monkeypatch):
     tries, outcome = [], cpsat._summary
     monkeypatch.setattr(cpsat, "_summary", lambda r: tries.append(r.num_conflicts) or outcome(r))
-    plain = ask(pigeons(holes), "cpsat").statistics
-    assert plain["conflicts"] == sum(tries) and len(tries) == 1 + (holes == 7)
-    assert ask(pigeons(holes), "cpsat", params={"symmetry_level": 0}).statistics == plain
+    plain = untimed(ask(pigeons(holes), "cpsat"))
+    assert plain.statistics["conflicts"] == tries[-1] and len(tries) == 1 + (holes == 7)
+    assert untimed(ask(pigeons(holes), "cpsat", params={"symmetry_level": 0})) == plain
     assert len(tries) == 2 + 2 * (holes == 7)
 
 
@@ -100,7 +104,7 @@ def test_a_parameter_changes_only_what_it_names_and_all_work_counts(holes, monke
 def test_a_budget_is_repeatable_and_leaves_the_session_usable(backend):
     def answers():
         with loaded(pigeons(9), backend) as session:
-            return [session.solve(TRUE, conflicts) for conflicts in (10, 1200)]
+            return [untimed(session.solve(TRUE, conflicts)) for conflicts in (10, 1200)]
 
     first = answers()
     assert first == answers()

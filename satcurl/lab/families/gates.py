@@ -20,6 +20,7 @@ from itertools import combinations
 from math import comb
 from random import Random
 
+from satcurl.backends import check_ortools
 from satcurl.lab.families.board_names import UNSOLVABLE
 from satcurl.lab.families.dimacs import ClauseList
 from satcurl.lab.families.grids import (
@@ -134,6 +135,7 @@ def _cheapest_clearing(cnf: ClauseList, rows: Rows) -> int | None:
 
     This solves the formula, not the board, and uses none of satcurl's solving code.
     """
+    check_ortools()
     from ortools.sat.python import cp_model
 
     from satcurl.backends.cpsat import solve_proto
