@@ -1,5 +1,6 @@
 """Running what a study still lacks."""
 
+import json
 import random
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -25,7 +26,7 @@ from satcurl.lab.entrants.identity import Identity, enrol
 from satcurl.lab.entrants.inputs import build_all
 from satcurl.lab.families import known_optimum
 from satcurl.lab.families.batch import Batch
-from satcurl.lab.results.folder import RUNS, Results
+from satcurl.lab.results.folder import LAST_COMPARISON, RUNS, Results
 from satcurl.lab.results.log import Log, write_file
 from satcurl.lab.results.record import FAILURES, Record
 from satcurl.lab.results.summary import Summary
@@ -104,6 +105,9 @@ class Bench:
                 enrol(self.folder, identities, self.remark)
                 runs = study.runs(identities, self._optima(study, runner))
                 store_study(self.folder, study, identities, self.remark)
+                if study.compare:
+                    last = {"format": 1, "entrants": [identity.key for identity in identities]}
+                    write_file(self.folder / LAST_COMPARISON, json.dumps(last))
                 left_out |= study.left_out
                 records |= {record.key: record for record in self._complete(runs, log, runner)}
         results = Results([self.folder], log.records.values())

@@ -12,16 +12,17 @@ from msgspec.structs import replace
 
 from satcurl.errors import InputError
 from satcurl.lab.certificates.certified import read_certified
+from satcurl.lab.results.assessment import Alarm, Assessment, judge_all
 from satcurl.lab.results.audit import audit
 from satcurl.lab.results.labels import labels
 from satcurl.lab.results.log import read_records
 from satcurl.lab.results.record import Record
 from satcurl.lab.results.roster import read_roster
-from satcurl.lab.results.verdicts import Alarm, Assessment, judge_all
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reader import read
 
 RUNS, STUDIES = "runs.jsonl", "studies"
+LAST_COMPARISON = "comparison.json"  # its entrants' identities, the baseline first
 
 
 class Results:

@@ -108,10 +108,12 @@ class Record(Struct, kw_only=True):
 
     # Its model, if the run has an offset and built one. docs/comparing-encodings.md defines these.
     model: Literal["formula", "lazy", "native"] | None = None
+    cnf_variables: Count | None = None
     clauses: Count | None = None
     literals: Count | None = None
     rules: dict[str, Count] | None = None
     tree: Count | None = None
+    tree_at_least: Count | None = None  # the sequences that were found, if the count was cut off
     scattered: Amount | None = None
 
     def __post_init__(self) -> None:

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from satcurl.lab.results.assessment import judge_all
 from satcurl.lab.results.audit import Findings
 from satcurl.lab.results.labels import labels
 from satcurl.lab.results.record import decode, encode
-from satcurl.lab.results.verdicts import judge_all
 from support import DATA
 
 TEMPLATE = json.loads((DATA / "results-v1" / "runs.jsonl").read_text().splitlines()[1])
@@ -80,7 +80,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_the_verdicts(case):
+def test_how_each_answer_stands(case):
     runs, expected = CASES[case]
     assessments, alarms = judged(runs)
     assert [each.checked_by or each.verdict for each in assessments] == expected

@@ -16,14 +16,14 @@ from msgspec.structs import replace
 from satcurl.lab.results.audit import Findings
 from satcurl.lab.results.record import ANY_OF_SATCURL, Record, RunOutcome
 
-AnswerVerdict = Literal["checked", "unchecked", "wrong", "disputed"]
+Standing = Literal["checked", "unchecked", "wrong", "disputed"]
 Confirmer = Literal["replay", "certificate", "oracle", "known optimum", "independent entrant"]
 
 
 class Assessment(NamedTuple):
     outcome: RunOutcome  # the record's, or "wrong" if evidence refutes it
-    # None if the run gave no answer, and nothing contradicts its bounds.
-    verdict: AnswerVerdict | None
+    # The column `verdict` of a report. None for a run with no answer and no refuted bound.
+    verdict: Standing | None
     checked_by: Confirmer | None = None
     certified: bool = False
 
@@ -45,7 +45,7 @@ class _Bounds(NamedTuple):
 
 
 _Evidence = dict[Confirmer, _Bounds]
-_WITHOUT_A_BOARD: dict[RunOutcome, AnswerVerdict] = {"solved": "unchecked", "wrong": "wrong"}
+_WITHOUT_A_BOARD: dict[RunOutcome, Standing] = {"solved": "unchecked", "wrong": "wrong"}
 
 
 def judge_all(
