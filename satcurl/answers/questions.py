@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from satcurl.errors import UsageError
 from satcurl.puzzle.board import Board
-from satcurl.runtime.parallel import ordered_map
+from satcurl.runtime.parallel import jobs_at_once, ordered_map
 from satcurl.solving.result import Result
 from satcurl.solving.solver import Solver
 
@@ -61,7 +61,11 @@ class Questions:
         jobs: int,
         **callbacks: Any,
     ) -> Generator[Result, None, None]:
-        """In order. With several jobs, the callbacks of `answer` are called in their processes."""
+        """In order. Jobs that the boards leave over go to their legs.
+
+        With several boards at once, the callbacks of `answer` are called in their processes.
+        """
+        solver = solver.with_jobs(jobs_at_once(jobs, jobs) // jobs_at_once(jobs, len(boards)))
         return ordered_map(partial(self.answer, solver, **callbacks), boards, jobs)
 
 

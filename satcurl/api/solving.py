@@ -24,6 +24,7 @@ def solve(
     board: BoardLike | PathLike,
     max_throws: int | None = 10,
     *,
+    jobs: int = 1,
     all_plans: bool = False,
     max_plans: int | None = None,
     **options: Any,
@@ -33,11 +34,13 @@ def solve(
     The options are those of `satcurl solve`. An encoding, a pruning rule or a strategy may be a
     name, a FILE.py or a function, and parameters are dictionaries.
 
-    `all_plans` lists the shortest plans, up to `max_plans` (100).
+    `all_plans` lists the shortest plans, up to `max_plans` (100). A long game that splits into legs
+    is solved by up to `jobs` processes.
 
     A limit gives the status "feasible" or "unknown". A failed check raises CheckFailed.
     """
     solver = Solver(Config.from_keywords(max_throws=max_throws, **options))
+    solver = solver.with_jobs(whole_number(jobs, "jobs", 1))
     return Questions(all_plans, max_plans).answer(solver, as_board(board))
 
 
@@ -51,7 +54,7 @@ def solve_many(
     max_plans: int | None = None,
     **options: Any,
 ) -> Iterator[Result]:
-    """Like `solve` for each board, in order, with `jobs` boards at a time."""
+    """Like `solve` for each board, in order, with up to `jobs` boards at a time."""
     questions = Questions(all_plans, max_plans)
     solver = Solver(Config.from_keywords(max_throws=max_throws, **options))
     jobs = whole_number(jobs, "jobs", 1)

@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     form.add_argument("--json", action="store_true", help="print one JSON object per board")
     options.add_options(parser, options.SOLVER_OPTIONS)
-    options.add_jobs(parser, 1, "boards to solve in parallel (1)")
+    options.add_jobs(parser, 1, "processes that share the boards, or the legs of one long game (1)")
     check = parser.add_mutually_exclusive_group()
     for flag, value, what in (
         ("--full-check", "full", "lift the oracle's work budget in games of over 10 throws"),

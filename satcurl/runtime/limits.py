@@ -38,6 +38,13 @@ class Limits:
         self._allowed = None if mib is None else mib * MIB
         self._held_before = heap_bytes()
 
+    def share(self, jobs: int) -> "Limits":
+        """For one of so many children: the same deadline, and its part of the memory left."""
+        mib = self.mib and (self.mib - self._grown() / MIB) / jobs
+        part = Limits(self.seconds, mib, self._advice)
+        part._deadline, part._next_look = self._deadline, 0
+        return part
+
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 

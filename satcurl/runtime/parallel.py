@@ -2,13 +2,16 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack
-from typing import TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from satcurl.errors import SatcurlError, UsageError
 from satcurl.runtime.limits import cap_default_allowance, default_allowance_mib
 from satcurl.runtime.machine import usable_cores
+
+if TYPE_CHECKING:
+    from satcurl.runtime.children import Child
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -32,40 +35,54 @@ def ordered_map(
 
     Closing the generator ends the children at once.
     """
-    jobs = jobs_at_once(jobs, len(items))
-    return (work(item) for item in items) if jobs == 1 else _in_children(work, items, jobs)
+    if (jobs := jobs_at_once(jobs, len(items))) == 1:
+        return (work(item) for item in items)
+
+    def in_children() -> Generator[Value, None, None]:
+        with Pool[int, Value](lambda number: work(items[number]), jobs) as pool:
+            yield from pool.map(range(len(items)))
+
+    return in_children()
 
 
-def _in_children(
-    work: Callable[[Item], Value], items: Sequence[Item], jobs: int
-) -> Generator[Value, None, None]:
-    from satcurl.runtime.children import Child
-    from satcurl.runtime.process import receive
+class Pool(ExitStack, Generic[Item, Value]):
+    """So many children, which do `work` on the items of one `map` after the other."""
 
-    def run_chunk(first: int) -> Done[Value]:
-        """An error comes after the values before it, so that none of them is lost."""
-        cap_default_allowance(share)
-        values: list[Value] = []
-        try:
-            values.extend(map(work, items[first : first + size]))
-        except SatcurlError as error:
-            return values, error
-        return values, None
+    def __init__(self, work: Callable[[Item], Value], jobs: int) -> None:
+        from satcurl.runtime.children import Child
 
-    share = default_allowance_mib(jobs)
-    # Items go in chunks, as one message per item would cost more than a small board does.
-    size = max(1, min(LARGEST_CHUNK, len(items) // (32 * jobs)))
-    chunks = range(0, len(items), size)
-    waiting = deque(chunks)
-    finished: dict[int, Done[Value]] = {}
-    with ExitStack() as stack:
-        idle = [stack.enter_context(Child(run_chunk)) for _ in range(jobs)]
+        def run_chunk(chunk: Sequence[Item]) -> Done[Value]:
+            """An error comes after the values before it, so that none of them is lost."""
+            cap_default_allowance(share)
+            values: list[Value] = []
+            try:
+                values.extend(map(work, chunk))
+            except SatcurlError as error:
+                return values, error
+            return values, None
+
+        super().__init__()
+        share = default_allowance_mib(jobs)
+        with ExitStack() as started:
+            self._children = [started.enter_context(Child(run_chunk)) for _ in range(jobs)]
+            self.push(started.pop_all())
+
+    def map(self, items: Sequence[Item]) -> Iterator[Value]:
+        """The items and their values are pickled."""
+        from satcurl.runtime.process import receive
+
+        idle = list(self._children)
+        # Items go in chunks, as one message per item would cost more than a small board does.
+        size = max(1, min(LARGEST_CHUNK, len(items) // (32 * len(idle))))
+        chunks = range(0, len(items), size)
+        waiting = deque(chunks)
+        finished: dict[int, Done[Value]] = {}
         busy: dict[Child[Done[Value]], int] = {}
         for first in chunks:
             while first not in finished:
                 while idle and waiting:
-                    busy[child := idle.pop()] = waiting.popleft()
-                    child.request(busy[child])
+                    busy[child := idle.pop()] = chunk = waiting.popleft()
+                    child.request(items[chunk : chunk + size])
                 receive(busy, 1)
                 for child in [each for each in busy if each.replies or each.usage]:
                     chunk = busy.pop(child)

@@ -22,6 +22,13 @@ class CallLog:
         log._is_piece, log._throws_before = True, self._throws_before + throws_before
         return log
 
+    def take_over(self, other: "CallLog") -> None:
+        """Add the calls and the seconds of a log that a worker has kept."""
+        for call in other.calls:
+            self.record(**{**call, "part": True})
+        for phase in set(PHASES) - {"solve"}:
+            self.seconds[phase] += other.seconds[phase]
+
     def timed(self, phase: str, work: Callable[..., Value], *arguments: Any) -> Value:
         began = time.perf_counter()
         try:

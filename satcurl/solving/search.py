@@ -43,6 +43,7 @@ class Method(NamedTuple):
     legs: bool
     last_room: bool
     idles: bool
+    jobs: int = 1  # that may solve legs at the same time
 
 
 class Search(Bounds):

@@ -1,5 +1,6 @@
 """Solving one board and checking the answer."""
 
+import copy
 import math
 import time
 from collections.abc import Callable
@@ -47,6 +48,12 @@ class Solver:
             last_room=config.splits,
             idles=config.idles,
         )
+
+    def with_jobs(self, jobs: int) -> "Solver":
+        """The same solver, but it may spread the legs of a board over so many processes."""
+        solver = copy.copy(self)
+        solver._method = self._method._replace(jobs=jobs)
+        return solver
 
     def new_search(self, board: Board, max_throws: int | None, limits: Limits) -> Search:
         return Search(board, max_throws, self._method, limits, CallLog(self.config.log))

@@ -12,6 +12,8 @@ SMALL_GAME, NEAR_THE_END = 50, 2.5
 
 def legs(search: Search) -> None:
     """As `windows`, with splitting and idle steps switched on."""
+    # Choosing this name switches them on. The main loop then runs the windows itself, so this line
+    # runs only when a user's strategy calls it.
     windows(search)
 
 

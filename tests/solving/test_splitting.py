@@ -245,7 +245,7 @@ def test_a_leg_takes_few_models_once_earlier_legs_show_how_wide_it_must_be(monke
     (relay,) = Batch("relay", [12], count=1, room=5)
     legs = legs_of(*explored(relay))
     following = satcurl.solve(relay, None, prune="both", check="off")
-    monkeypatch.setattr("satcurl.solving.legs.SMALL_LEG", 0)
+    monkeypatch.setattr("satcurl.solving.leg_solvers.SMALL_LEG", 0)
     alone = satcurl.solve(relay, None, prune="both", check="off")
     assert following.throws == alone.throws == known_optimum(relay)
     assert len(following.calls) <= 2 * len(legs) < len(alone.calls)

@@ -11,7 +11,7 @@ import satcurl
 from satcurl.lab.families.makers import deep, random_board
 from satcurl.puzzle.oracle import OutOfBudget, fewest_throws
 from satcurl.reach import graph, last_room, mutex, regression, sweep
-from satcurl.solving import legs, main_loop, search, strategies, structure
+from satcurl.solving import leg_solvers, legs, main_loop, search, strategies, structure
 
 THRESHOLDS = {
     (sweep, "SMALL_LAYER"): [0, 0, 4, 256],
@@ -33,7 +33,9 @@ THRESHOLDS = {
     (main_loop, "LATE_RISE"): [0, 2],
     (structure, "LONGEST_SPAN"): [0, 8, 25],
     (structure, "SPAN_SHARE"): [0.5, 100],
-    (legs, "SMALL_LEG"): [0, 20, 300],
+    (leg_solvers, "SMALL_LEG"): [0, 20, 300],
+    (leg_solvers, "ROUND_GROWTH"): [0, 3],
+    (legs, "BRICKS_FOR_JOBS"): [0],
     (strategies, "SMALL_GAME"): [0, 50],
     (strategies, "NEAR_THE_END"): [1, 2.5],
 }
@@ -51,12 +53,12 @@ def some_board(rng):
     )()
 
 
-def compare_with_the_oracle(seeds, monkeypatch):
+def compare_with_the_oracle(seeds, monkeypatch, draw_board=some_board, jobs=1):
     """Returns how often each kind of model was solved."""
     paths = Counter()
     for seed in seeds:
         rng = Random(seed)
-        board = some_board(rng)
+        board = draw_board(rng)
         try:
             best = fewest_throws(board, None, budget=20_000)
         except OutOfBudget:
@@ -65,7 +67,7 @@ def compare_with_the_oracle(seeds, monkeypatch):
             monkeypatch.setattr(module, name, rng.choice(values))
         limit = rng.choice([None, None, best, best and best - 1])
         band = {"band": rng.randint(1, 2)}
-        result = satcurl.solve(board, limit, prune_params=band, check="off")
+        result = satcurl.solve(board, limit, prune_params=band, check="off", jobs=jobs)
         assert result.decided, seed
         assert result.throws == (best if limit in (None, best) else None), seed
         paths.update({k for k in ("narrow", "idle", "part") for call in result.calls if call[k]})
@@ -76,3 +78,11 @@ def compare_with_the_oracle(seeds, monkeypatch):
 def test_the_default_gives_the_oracles_answer_under_any_thresholds(first, monkeypatch):
     paths = compare_with_the_oracle(range(first, first + 400), monkeypatch)
     assert len(paths) == 3 and min(paths.values()) >= 5, paths
+
+
+def test_several_jobs_give_the_oracles_answer_under_any_thresholds(monkeypatch):
+    monkeypatch.setattr("satcurl.runtime.parallel.usable_cores", lambda: 3)
+    paths = compare_with_the_oracle(
+        range(60), monkeypatch, lambda rng: leaky_boards(1, rng.random())[0], jobs=3
+    )
+    assert paths["part"] >= 10, paths
