@@ -174,9 +174,6 @@ class Config:
         return self.idle
 
     def pruning(self, board: Board, limits: Limits) -> Pruning:
-        """The work on a board begins here, so each board draws the same random numbers."""
-        for file in filter(None, (each.file for each in self.plugins.values())):
-            file.rewind()
         plugin = self.plugins["prune"]
         pruning = plugin.function if plugin.builtin else partial(UsersPruning, plugin)
         return pruning(board, limits)
