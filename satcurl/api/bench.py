@@ -1,7 +1,7 @@
 """`satcurl.bench`: run a study."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from satcurl.api.common import (
@@ -16,6 +16,7 @@ from satcurl.api.common import (
 from satcurl.lab.bench.bench import Bench, studies_of, to_retry
 from satcurl.lab.results.summary import Summary
 from satcurl.puzzle.board import Board
+from satcurl.runtime.arguments import is_several
 
 
 @api_function
@@ -39,17 +40,11 @@ def bench(
     `progress(done, total)` follow the work. Wrong answers are results: see `.ok`.
     """
     jobs = jobs if jobs is None else whole_number(jobs, "jobs", 1)
-    outcomes = to_retry(_listed(retry))
+    outcomes = to_retry(retry)
     runner = Bench(as_path(output, "output"), jobs, scheduler, outcomes, remark, progress)
-    options = {name: _listed(value) for name, value in options.items()}
+    options = {name: list(each) if is_several(each) else each for name, each in options.items()}
     one = isinstance(source, Board | str | os.PathLike) or not isinstance(source, Iterable)
     items: list[Any] = [source] if one else list(source)  # type: ignore[arg-type]
     files = [os.fsdecode(item) for item in items if is_path(item)]
     boards = [as_board(item) for item in items if not is_path(item)]
     return runner.run(studies_of(files, boards, options, remark))
-
-
-def _listed(value: Any) -> Any:
-    """Several values may come in any iterable, such as a set or a generator."""
-    several = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-    return list(value) if several else value

@@ -11,6 +11,7 @@ from typing import Any, ParamSpec, SupportsIndex, TypeGuard, TypeVar
 from satcurl.errors import InputError, SatcurlError, Stopped, UsageError
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reader import read
+from satcurl.runtime.arguments import as_list as as_list
 from satcurl.runtime.files import as_path as as_path
 from satcurl.runtime.files import protecting_inputs
 
@@ -71,12 +72,6 @@ def whole_number(value: object, what: str, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, SupportsIndex) or int(value) < least:
         raise UsageError(f"{what} must be a whole number from {least} up, not {value!r}")
     return int(value)
-
-
-def as_list(values: Any) -> list[Any]:
-    """One value, or several, as a list."""
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    return list(values) if several else [values]
 
 
 def as_board(board: BoardLike | PathLike) -> Board:

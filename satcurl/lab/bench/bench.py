@@ -20,7 +20,7 @@ from satcurl.lab.bench.study import BoardSet, Instance, Run, Study
 from satcurl.lab.bench.study_file import read_study, study_of_options, with_files
 from satcurl.lab.bench.trial import identify
 from satcurl.lab.bench.workers import cluster_runner, local_runner
-from satcurl.lab.entrants.axes import as_list, solver_entrants
+from satcurl.lab.entrants.axes import solver_entrants
 from satcurl.lab.entrants.hashes import own_code
 from satcurl.lab.entrants.identity import Identity, enrol
 from satcurl.lab.entrants.inputs import build_all
@@ -33,6 +33,7 @@ from satcurl.lab.results.summary import Summary
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.reader import read
 from satcurl.reach import LEVELS
+from satcurl.runtime.arguments import as_list
 from satcurl.runtime.limits import Limits
 from satcurl.runtime.machine import usable_cores
 from satcurl.runtime.process import prepare_to_fork

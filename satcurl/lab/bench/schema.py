@@ -10,9 +10,9 @@ from msgspec import Meta, Struct
 
 from satcurl.errors import UsageError
 from satcurl.lab.comparing.defaults import OFFSETS
-from satcurl.lab.entrants.axes import as_list
 from satcurl.lab.results.record import Count
 from satcurl.plugins import Choice
+from satcurl.runtime.arguments import as_list
 from satcurl.solving.config import MAX_SEED, options_of
 
 Table = TypeVar("Table")

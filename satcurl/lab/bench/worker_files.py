@@ -9,7 +9,6 @@ from typing import NamedTuple
 from satcurl.lab.entrants.commands import is_system
 from satcurl.lab.entrants.entrant import Entrant
 from satcurl.lab.entrants.file_use import FileUse
-from satcurl.lab.entrants.function_copies import pickled
 from satcurl.lab.entrants.identity import Identity
 from satcurl.runtime.limits import MIB
 from satcurl.runtime.scratch import scratch_folder
@@ -29,6 +28,8 @@ class FilesForWorker(NamedTuple):
 
 def pack(identity: Identity) -> tuple[list[str], FilesForWorker | None]:
     """The files that a worker must have in place, and what travels to it."""
+    from satcurl.lab.entrants.function_pickle import pickled
+
     named, packed = identity.named, None
     if identity.entrant.has_plugins:
         external = {*named.scripts, *named.beside, *named.installed} - identity.read_in_trial

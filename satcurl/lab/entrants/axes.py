@@ -12,6 +12,7 @@ from satcurl.errors import SatcurlError, UsageError
 from satcurl.lab.entrants.commands import fill, split
 from satcurl.lab.entrants.entrant import Entrant, solver_entrant
 from satcurl.plugins.plugin import is_file, name_of
+from satcurl.runtime.arguments import as_list
 from satcurl.solving.config import KINDS, OPTIONS, Config, NeedsCpsat, takes
 
 PLUGINS = [kind.option for kind in KINDS]
@@ -78,11 +79,6 @@ def _combinations(axes: Axes) -> Iterator[dict[str, Any]]:
 
 def _as_axes(parameters: Mapping[str, Any]) -> Axes:
     return {name: as_list(value) for name, value in parameters.items()}
-
-
-def as_list(value: Any) -> list[Any]:
-    """One value, or several, as a list."""
-    return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
 def _takers(

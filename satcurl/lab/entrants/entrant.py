@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from satcurl.backends import BACKENDS, open_backend
 from satcurl.backends.external import DEFAULT_COMMAND
 from satcurl.lab.entrants.commands import check_runnable, fill, moved_words, split
-from satcurl.lab.entrants.function_copies import Source, source_of
+from satcurl.lab.entrants.function_source import Source, source_of
 from satcurl.lab.results.record import EntrantKind
 from satcurl.plugins.libraries import is_library
 from satcurl.solving.config import Config, options_of

@@ -9,6 +9,7 @@ from functools import cache
 from importlib import metadata
 from typing import Any
 
+from satcurl.lab.results.privacy import host_id
 from satcurl.version import __version__
 
 # On Arm, Linux itself gives only a part number, which lscpu knows by name.
@@ -30,7 +31,7 @@ def versions() -> dict[str, str]:
 @cache
 def machine() -> dict[str, Any]:
     return {
-        "host": platform.node(),
+        "host": host_id(platform.node()),
         "system": f"{platform.system()} {platform.release()}",
         "processor": processor(),
         "cores": os.cpu_count(),

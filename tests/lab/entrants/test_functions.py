@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import satcurl
-from satcurl.lab.entrants.function_copies import pickled, source_of
+from satcurl.lab.entrants.function_pickle import pickled
+from satcurl.lab.entrants.function_source import source_of
 from satcurl.lab.entrants.functions import Walk
 from satcurl.plugins import ENCODING, load
 from support import FOUR

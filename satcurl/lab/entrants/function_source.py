@@ -1,22 +1,17 @@
-"""Copies of a user's function: its source for a results folder, and a pickle for a cluster."""
+"""The source of a user's function, as a plug-in file for a results folder."""
 
 import ast
 import inspect
-import io
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-import cloudpickle
-
-from satcurl.errors import UsageError
-from satcurl.lab.entrants.functions import INCIDENTAL, global_names, library_name, names_of
+from satcurl.lab.entrants.functions import global_names, library_name, names_of
 from satcurl.plugins import Plugin
-from satcurl.plugins.libraries import imported_user_modules
 from satcurl.plugins.parameters import unwrapped
 
 
@@ -110,40 +105,3 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
     yield code
     for each in code.co_consts:
         yield from _codes_in(each) if isinstance(each, CodeType) else ()
-
-
-def pickled(functions: dict[str, Any]) -> bytes:
-    """A pickle that needs no user module: cloudpickle copies what the functions use of them."""
-    registered = cloudpickle.list_registry_pickle_by_value()
-    users = imported_user_modules().items()
-    modules = [each for name, each in users if name == each.__name__ and name not in registered]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        _Pickler(stream := io.BytesIO()).dump(functions)
-    except Exception as error:
-        raise UsageError(
-            f"a function uses a value that cannot be sent to the cluster ({error}); "
-            "put the function in a file"
-        ) from error
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
-    return stream.getvalue()
-
-
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, type(lru_cache(print))) and not library_name(value):
-            return _cached, (value.__wrapped__, value.cache_parameters())  # not by its name
-        if isinstance(value, ModuleType) and not library_name(value):
-            # As state, unlike in cloudpickle, the contents may lead back to the module.
-            state = {name: each for name, each in vars(value).items() if name not in INCIDENTAL}
-            return ModuleType, (value.__name__,), state
-        if isinstance(value, cached_property):  # it holds a lock before Python 3.12
-            return cached_property, (value.func,), {"attrname": value.attrname}
-        return super().reducer_override(value)
-
-
-def _cached(function: Any, parameters: dict[str, Any]) -> object:
-    return lru_cache(**parameters)(function)
