@@ -23,7 +23,7 @@ def further_lines(result: Result, with_picture: bool) -> list[str]:
 
 
 def what_is_known(result: Result) -> str:
-    """Of a board on which a limit or a crash ended the work."""
+    """The cause and the bounds, for a board on which a limit or a crash ended the work."""
     if result.decided:
         return f"{result.reason}; the answer stands, but the list of plans is unfinished"
     best = f"the best plan found has {result.throws}: {result.plan}"

@@ -42,9 +42,9 @@ class _Checkpoint(NamedTuple):
 
 
 def legs_of(graph: HitGraph, parts: list[Part]) -> list[Leg]:
-    """Each comes after all that lead to it, and those to one checkpoint stand together.
+    """The legs in order: each after those that lead to it, and those to one checkpoint together.
 
-    Empty unless there is a choice of ways to split.
+    The list is empty if the board has no checkpoint that is worth splitting at.
     """
     board, clean = graph.board, _clean_hits(graph, parts)
     start = _Checkpoint(board.start, board.start, 0, 0)

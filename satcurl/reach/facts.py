@@ -8,7 +8,7 @@ from satcurl.runtime.limits import Limits
 
 # An obstacle (a brick, the goal or the outside) and the direction in which the stone meets it.
 Approach = tuple[int, int]
-# No encoding states a fact with fewer literals.
+# Every encoding spends at least this many literals on a fact.
 LITERALS_PER_FACT = 7
 CELLS_PER_SLICE = 128  # in the search for the end of a long slide
 _ICE = bytes([ICE])

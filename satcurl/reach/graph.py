@@ -1,7 +1,8 @@
 """The graph of hits: which meeting with an obstacle can follow which, at whatever step.
 
-Each meeting carries the bricks that must be gone by then, as in the sweep, and these masks spread
-until nothing changes. The graph is then cut into parts, its strongly connected components.
+A *meeting* is the stone's arrival at a brick or the goal from one direction. Each carries the
+bricks that must be gone by then, as in the sweep, and these masks spread until nothing changes. The
+graph is then cut into *parts*, its strongly connected components.
 
 Soundness. Every real game is a path in the graph. By induction, the bricks in a meeting's `must`
 are really gone. A real throw hits a brick that stands, so one outside `must`, and it crosses only
@@ -43,7 +44,7 @@ class HitGraph:
         self._breakable: set[int] = set()
 
     def explore(self, width: float) -> bool:
-        """Spread the masks until they settle, or pause once more than `width` meetings wait."""
+        """Spread the masks until they settle, or pause when over `width` meetings are queued."""
         must, bits, pending, is_pending = self.must, self.bits, self._pending, self._is_pending
         while pending:
             if len(pending) > width or len(bits) > MOST_BRICKS:
@@ -66,7 +67,7 @@ class HitGraph:
         return True
 
     def parts(self) -> list[Part]:
-        """Those on a way to the goal, each after all that lead to it. Explore the graph first."""
+        """The parts on a way to the goal, each after all that lead to it. Call `explore` first."""
         groups = components(self._following)
         useful = {meeting for meeting in self.must if meeting[0] == self.board.goal}
         for group in reversed(groups):

@@ -28,7 +28,7 @@ class Interior:
         self._board, self._ahead, self._bits, self._landmarks = board, ahead, bits, landmarks
         self.may = 0
         self.since = math.inf
-        self.joined: dict[int, int] = {}  # the step at which each cell did
+        self.joined: dict[int, int] = {}  # the step at which each cell joined the interior
         # Per direction: where a slide may lead to something new, and the bricks before that.
         self.rim: list[set[int]] = [set() for _ in ahead]
         self._passed: list[dict[int, int]] = [{} for _ in ahead]

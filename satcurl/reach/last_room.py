@@ -15,14 +15,14 @@ from satcurl.puzzle.board import BRICK, DIRECTIONS, DOWN, GOAL, OUTSIDE, RIGHT, 
 from satcurl.reach.facts import Reach, Step, Throw
 from satcurl.runtime.limits import Limits
 
-# Beyond these a room is no longer much easier than its board, or lets too much in from outside.
+# A room with more bricks is hardly easier than its board, and more doors make its bound too low.
 MOST_BRICKS, SHARE_OF_BRICKS, MOST_DOORS = 64, 0.2, 4
 AWAY = 0  # as a throw's origin or target; no stone or brick is ever on this cell
 RowOrColumn = tuple[int, int]  # a row (RIGHT) or a column (DOWN), and its number
 
 
 def last_room(board: Board) -> set[int]:
-    """Empty if there is none.
+    """The bricks of the last room, or none if the board has no such room.
 
     A line through the goal or the room is a door until the room holds all the bricks on it and
     beside it. The door that takes the fewest bricks is closed first, and the room with the most
@@ -113,7 +113,7 @@ class RoomReach(Reach):
 
 
 def _way_in(board: Board, room: set[int], target: int, d: int) -> Iterator[Throw]:
-    """From the nearest cell on the line that the stone can be away on, which crosses least."""
+    """Throws from the nearest cell of the line on which the stone can be away."""
     grid, offset = board.grid, board.offsets[d]
     stop = target if target == board.goal else target - offset
     cell, crossed = target - offset, []

@@ -1,6 +1,7 @@
 """The level `mutex`: the forward sweep and the backward pass, put together.
 
-The sweep first keeps only a thin band behind its frontier, which is cheap and settles most boards.
+The sweep's *frontier* is the cells that it has just reached for the first time. At first it keeps
+masks only for a thin band behind that, which is cheap and settles most boards.
 Whenever the backward pass spreads too widely, the band was too thin, and a wider one is tried.
 What a backward pass leaves is swept once more with no band, which is now cheap too.
 """
@@ -19,9 +20,9 @@ from satcurl.reach.trimming import trimmed
 from satcurl.runtime.limits import Limits
 
 BAND = 2
-WIDENINGS = (1, 2, 4, math.inf)  # of the first band
-# If the sweep gains this many cells per throw, this many spare throws let the stone be anywhere.
-# The backward pass then removes little that the relaxed game does not, at great cost.
+WIDENINGS = (1, 2, 4, math.inf)  # as multiples of the first band
+# On a board where the sweep gains this many cells per throw, this many spare throws let the stone
+# be anywhere. The backward pass is then skipped, as it would be slow and remove little.
 WIDE_FRONTIER, SPARE_THROWS = 25, 4
 
 
@@ -101,7 +102,7 @@ class Mutexes(Pruning):
     def _collect(self, backward: BackwardPass) -> list[Step] | None:
         """The steps in their order, or None if they spread too widely over the interior."""
         sweep = self._sweep
-        # The thinner the band, the cheaper the next sweep, so the less a pass may take in all.
+        # With a thin band the next, wider sweep is cheap, so this pass is given up sooner.
         wide_steps = (sweep.band / BAND) ** 2
         steps, facts, origins = [], 0, 0
         for step in backward:

@@ -36,7 +36,7 @@ Demand = tuple[int, int, int]  # needs, stands and some
 End = tuple[Approach, Demand]  # how a throw ends, and what that demands before it
 ALL_BRICKS = -1
 NO_DEMAND = 0, 0, ALL_BRICKS
-# Shortest plans often fall a few steps behind the frontier, on a detour, and seldom more than this.
+# A detour leaves a shortest plan some steps behind the sweep's frontier, seldom more than this.
 DETOUR = 6
 # Only a few such cells are kept per step, as the weak masks there would let them spread everywhere.
 MOST_STRAGGLERS = 30
@@ -106,7 +106,8 @@ class _Throw:
         self._sweep, self._t, self._stations = sweep, t, stations
         self._masks_of = sweep.masks_at(t)
         self._barred = sweep.interior.joined if narrow else {}
-        self._far_behind = t + sweep.band - DETOUR  # are the cells that had joined by this step
+        # Cells that had joined the interior by this step are too far behind the frontier.
+        self._far_behind = t + sweep.band - DETOUR
         self.complete = True
         self.origins: dict[int, Demand] = {}
         self.crossings: set[Approach] = set()

@@ -65,9 +65,9 @@ class Sweep:
         self.board, self.band, self._stops = board, band, stops
         self._ahead, self.limits = ahead, limits
         self.moments = [Moment({board.start: (0, 0)}, 0, 0, 0)]
-        self.wins: list[dict[Approach, int]] = []  # per throw, each with its `must`
-        self.numbers: dict[int, int] = {}  # of the bricks, in the order of their first hits
-        self.earliest: list[int] = []  # by number, the throws before a brick's first hit
+        self.wins: list[dict[Approach, int]] = []  # each throw's wins, with their `must`
+        self.numbers: dict[int, int] = {}  # bricks are numbered in the order of their first hits
+        self.earliest: list[int] = []  # for each number, the throws before that first hit
         self.widest = 0  # the most cells that a step has reached
         self._bricks: list[int] = []
         self._bits: dict[int, int] = {}  # 0 for a forgotten brick

@@ -50,7 +50,7 @@ class OneByOne:
         return self._solve_piece(self._search.piece(leg.board, before, limit, legs=False))
 
     def _solve_piece(self, leg: Search) -> Solved:
-        """Guess that the gap is the widest so far, but that the leg is no longer than the longest.
+        """Guess the leg's optimum from the earlier legs, on the high side.
 
         Too wide a window costs a few steps, and too narrow a one costs a whole further model.
         """
@@ -97,7 +97,7 @@ class InRounds(OneByOne):
         return Solved(["?"] if limit == self._search.limit else [], 0)
 
     def solve_a_round(self) -> None:
-        """A limit is raised a round later, so that the chain gets its bound from all before it."""
+        """If a limit stops it, the next call raises that, so the chain first gets its bound."""
         if self._stopped:
             raise self._stopped[0]
         size = max(2 * self._jobs, ROUND_GROWTH * len(self._known))

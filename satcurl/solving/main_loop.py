@@ -1,8 +1,8 @@
 """The method by which a board is solved. docs/how-it-works.md defines its terms.
 
-A window pays for a bound that is short in one room with spare throws all over the board. The
-board's structure can keep them in that room, but finding it has a cost too. So satcurl spends on
-the structure in step with what the windows have cost.
+If the lower bound is too low because of one room, a larger horizon adds variables everywhere.
+Legs, idle steps and the last room add them only in that room, but finding those takes time too. So
+satcurl looks harder for them as the windows grow more costly.
 """
 
 import math
@@ -15,9 +15,10 @@ from satcurl.solving.search import Search
 from satcurl.solving.strategies import WINDOW_STRATEGIES, refuted_windows
 from satcurl.solving.structure import CHEAP_WIDTH, StructureFinder
 
-# Shorter games, and models of fewer facts in all, cost less to solve whole than to look into.
+# With fewer throws, or fewer facts in all models so far, solving whole is quicker than splitting.
 LONG_GAME, FEW_FACTS = 50, 4000
-# Once the refuted horizon has risen by this much, the next models cost more than the whole graph.
+# Once the refuted horizon has risen by this much, exploring the whole graph of hits costs less
+# than the next windows.
 LATE_RISE = 2
 
 
@@ -71,9 +72,9 @@ def solve(search: Search) -> None:
     """Decide the board, or raise Stopped."""
     loop, strategy = MainLoop(search), search.method.strategy
     if strategy.builtin and strategy.name in WINDOW_STRATEGIES:
-        loop.run(refuted_windows(search))
+        loop.run(refuted_windows(search))  # in place of the strategy's function
         return
-    # Any other strategy keeps control, so the loop goes on whenever it has closed a model.
+    # Any other strategy runs its own loop, and this one takes a turn after each refuted model.
     loop.run([])
     search.on_refuted = lambda horizon: loop.run([horizon])
     try:

@@ -55,9 +55,9 @@ class Search(Bounds):
         super().__init__(board.throw_limit(max_throws))
         self.board, self.method, self.limits, self.log = board, method, limits, log
         self.calls, self.incremental = log.calls, method.incremental
-        self.likely_optimum = 0  # a guess on the high side, up to which a window may reach
+        self.likely_optimum = 0  # a high guess at the optimum; a window may be widened up to it
         self.facts_so_far = 0  # in all models; a measure of work that depends on no clock
-        # Under a strategy that keeps control, this is told each horizon that held no plan.
+        # When a strategy runs its own loop, this is called with each horizon that held no plan.
         self.on_refuted: Callable[[int], object] | None = None
 
     @cached_property
@@ -90,7 +90,7 @@ class Search(Bounds):
         return horizon
 
     def facts(self, horizon: int) -> Reach:
-        """Those of the plans of `lower` to at most `horizon` throws."""
+        """The facts that plans of `lower` to at most `horizon` throws may use."""
         horizon = self.longest(min(horizon, self.limit))
         return self.log.timed("prune", self.pruning.unroll, self.lower, horizon)
 
@@ -149,7 +149,7 @@ class Search(Bounds):
         return Search(board, limit - throws_before, method, self.limits, log)
 
     def leg(self, board: Board, throws_before: int) -> "Search":
-        """A piece that every plan must win after at least that many throws, so it bounds all."""
+        """A piece that every plan wins after at least that many throws. It raises `lower`."""
         leg = self.piece(board, throws_before, self.limit)
         leg.watch = lambda leg: self.raise_bound(throws_before + leg.lower)
         leg.relax()

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from satcurl.solving.search import Search
 
-# Up to this many throws in the longest possible plan, and this many times the lower bound, one
+# If no plan can be longer than this many throws, nor than this many times the lower bound, one
 # model of the whole game costs less than the windows that would lead up to it.
 SMALL_GAME, NEAR_THE_END = 50, 2.5
 
@@ -33,11 +33,11 @@ def refuted_windows(search: Search) -> Iterator[int]:
                 yield search.lower
         if search.done():
             return
-        # A narrow model of the next horizon costs far less than a wider window. So then the
-        # horizons that pruning alone has ruled out do not count as gained.
+        # Windows widen as the lower bound rises. A narrow model of the next horizon is far cheaper
+        # than a wide window, so where there are such models, only the solver's gains widen it.
         since = (search.relaxed_bound or 1) if has_narrow_models else first
         end = _end_of_window(search, search.lower - since)
-        if search.lower > first:  # a guess waits, as the bound is often exact and costs little
+        if search.lower > first:  # the bound is tried before any guess, as it is often exact
             end = max(end, search.likely_optimum)
         with search.unrolled(end) as unrolled:
             unrolled.minimize()

@@ -1,4 +1,4 @@
-"""The structure of a board that keeps spare throws in one place: its legs, or its spans."""
+"""Finding the structure of a long game in its graph of hits: its legs, or else its spans."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from satcurl.reach.checkpoints import Leg
     from satcurl.reach.graph import HitGraph
 
-# Exploring the graph of hits is cheap while at most so many meetings wait.
+# The graph of hits is explored from a queue. That is cheap while the queue is at most this long.
 CHEAP_WIDTH = 500
-# Idle steps confine spare throws only if all spans are short, in steps and beside the lower bound.
+# Idle steps pay only if no span is longer than this many steps, or this share of the lower bound.
 LONGEST_SPAN, SPAN_SHARE = 25, 0.5
 
 
@@ -22,7 +22,7 @@ class StructureFinder:
         self._graph_untried = search.method.legs or search.method.idles
 
     def find(self, width: float) -> "list[Leg] | Reach | None":
-        """Explore on while at most `width` meetings wait. The whole graph is judged only once."""
+        """Explore until the queue is longer than `width`. A finished graph is looked at once."""
         if not self._graph_untried:
             return None
         return self._search.log.timed("prune", self._explore, width)
