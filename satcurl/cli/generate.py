@@ -6,7 +6,8 @@ import argparse
 from satcurl.api.generate import generate
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
-from satcurl.lab.families.batch import DEFAULT_COUNT, DEFAULT_ROOM, FAMILIES
+from satcurl.lab.families.batch import DEFAULT_COUNT
+from satcurl.lab.families.catalog import DEFAULT_ROOM, FAMILIES
 from satcurl.lab.families.suites import SUITES
 
 EXAMPLES = [
@@ -37,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=lambda text: text.split(","),
         default=[],
         metavar="SIZES",
-        help="sides or WIDTHxHEIGHT, such as 10,20,30x10; stages of relay, layers of ladder, "
-        "variables of gates",
+        help="sides or WIDTHxHEIGHT, such as 10,20,30x10; "
+        + ", ".join(f"{each.unit} of {name}" for name, each in FAMILIES.items() if each.unit),
     )
     parser.add_argument(
         "--density",

@@ -2,11 +2,11 @@
 
 import re
 
+from satcurl.lab.families.catalog import FAMILIES
 from satcurl.puzzle.board import Board
 
-UNSOLVABLE = -1
 _OPTIMUM = re.compile(r"(?:^|\s)optimum=(-1|[1-9][0-9]{0,8})$")
-_ORIGIN = re.compile(r"(random|deep|knotty|unsolvable|relay|ladder|gates)((?: \w+=\S+)+)")
+_ORIGIN = re.compile(rf"({'|'.join(map(re.escape, FAMILIES))})((?: \w+=\S+)+)")
 
 
 def known_optimum(board: Board) -> int | None:

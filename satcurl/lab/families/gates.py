@@ -21,10 +21,11 @@ from math import comb
 from random import Random
 
 from satcurl.backends import check_ortools
-from satcurl.lab.families.board_names import UNSOLVABLE
+from satcurl.errors import Stopped
 from satcurl.lab.families.dimacs import ClauseList
 from satcurl.lab.families.grids import (
     ORIENTATIONS,
+    UNSOLVABLE,
     Built,
     Layout,
     below,
@@ -32,6 +33,7 @@ from satcurl.lab.families.grids import (
     oriented,
     sample,
 )
+from satcurl.lab.families.searches import LONGEST_CALL
 from satcurl.puzzle.board import BRICK, GOAL, START
 from satcurl.runtime.limits import Limits
 
@@ -146,5 +148,9 @@ def _cheapest_clearing(cnf: ClauseList, rows: Rows) -> int | None:
     for clause in cnf.clauses:
         model.add_bool_or(literals[literal] for literal in clause)
     model.minimize(sum(_clearing_cost(rows, literal) * literals[-literal] for literal in rows))
-    response = solve_proto(model.proto, Limits(), linearization_level=0)
+    response = solve_proto(
+        model.proto, Limits(), linearization_level=0, max_deterministic_time=LONGEST_CALL
+    )
+    if response.status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+        raise Stopped("time", "the formula is too hard to find the board's optimum")
     return None if response.status == cp_model.INFEASIBLE else round(response.objective_value)

@@ -8,6 +8,7 @@ from satcurl.puzzle.board import Board, check_size
 
 Item = TypeVar("Item")
 ORIENTATIONS = 8
+UNSOLVABLE = -1
 Layout = dict[tuple[int, int], int]  # all but the ice, by row and column
 
 

@@ -8,6 +8,7 @@ from satcurl.puzzle.oracle import OutOfBudget
 
 _BROKEN = bytes([ICE])
 STATES_PER_SIDE = 40
+LONGEST_CALL = 20  # of CP-SAT, in its deterministic seconds, which count work and not time
 
 
 def shortest_win(board: Board, budget: int) -> int | None:
@@ -39,10 +40,15 @@ def shortest_win(board: Board, budget: int) -> int | None:
     return None
 
 
-def can_be_won(board: Board) -> bool:
-    """Whether any plan wins, by a greedy best-first search. Raises OutOfBudget if it cannot tell.
+def usual_states(board: Board) -> int:
+    return STATES_PER_SIDE * (board.width + board.height + 100)
+
+
+def can_be_won(board: Board, reward: float, budget: float) -> bool:
+    """Whether any plan wins, by a greedy best-first search. Raises OutOfBudget past the budget.
 
     It heads for the goal and takes the first win, so it visits a thin strip of a large board.
+    A `reward` for each broken brick makes it dig the room that it needs on a dense board.
     """
     goal_row, goal_column = board.position(board.goal)
     start_row, start_column = board.position(board.start)
@@ -53,9 +59,9 @@ def can_be_won(board: Board) -> bool:
     bits: dict[int, int] = {}  # numbered as they are hit, which keeps the masks short
     arrivals: Counter[int] = Counter()
     seen: set[tuple[int, int]] = set()
-    pending = [(0, board.start, 0)]
+    pending = [(0.0, board.start, 0)]
     while pending:
-        if len(seen) > STATES_PER_SIDE * (board.width + board.height + 100):
+        if len(seen) > budget:
             raise OutOfBudget(None)
         _, stone, gone = heappop(pending)
         for offset in board.offsets:
@@ -72,5 +78,6 @@ def can_be_won(board: Board) -> bool:
                     arrivals[stop] += 1
                     row, column = board.position(stop)
                     distance = abs(row - goal_row) + abs(column - goal_column)
-                    heappush(pending, (distance + arrivals[stop], *state))
+                    dug = reward and reward * gone.bit_count()
+                    heappush(pending, (distance + arrivals[stop] - dug, *state))
     return False

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import satcurl
-from satcurl.lab.families import batch, gates, known_optimum, networks, origin_of
+from satcurl.lab.families import budget, gates, known_optimum, networks, origin_of
 from satcurl.lab.families.dimacs import ClauseList, read_cnf
 from satcurl.lab.families.gates import from_formula
 from satcurl.lab.families.grids import ORIENTATIONS, oriented
@@ -97,7 +97,7 @@ def test_the_second_suite_keeps_its_sizes_and_seeds():
 
 def test_the_second_suite_keeps_its_boards_and_needs_no_solver(monkeypatch):
     """Of the large boards only `deep` is cheap. standard-1 pins how the others are made."""
-    monkeypatch.delattr(batch, "_solved")
+    monkeypatch.delattr(budget, "_solver")
     small = [each for each in suite("standard-2")[:80] if each.sizes[0] <= 4]
     boards = [board for each in small for board in each]
     assert len(boards) == 16 and all(map(known_optimum, boards))
@@ -163,7 +163,7 @@ def test_each_family_is_what_it_says():
 
 
 def test_boards_are_not_solved_unless_a_filter_asks(monkeypatch):
-    monkeypatch.delattr(batch, "_solved")
+    monkeypatch.delattr(budget, "_solver")
     assert len(satcurl.generate("deep", [30, 200], count=10)) == 20
     assert satcurl.generate("relay", 2, room=4) and satcurl.generate("gates", 5)
 
@@ -171,7 +171,9 @@ def test_boards_are_not_solved_unless_a_filter_asks(monkeypatch):
 def test_the_searches_of_the_families_agree_with_the_oracle():
     for each in random_boards(400, seed=3, largest=6):
         best = fewest_throws(each, None)
-        assert shortest_win(each, 10**6) == best and can_be_won(each) == bool(best), str(each)
+        assert shortest_win(each, 10**6) == best and can_be_won(each, 2, 10**6) == bool(best), str(
+            each
+        )
         assert looks_winnable(each) or not best
 
 
