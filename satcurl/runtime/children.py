@@ -38,7 +38,11 @@ def call(work: Callable[[], Value], limits: Limits, grace: float = 0) -> Value:
         return child.call(limits, grace=grace)
 
 
-def run(work: Callable[[], object], limits: Limits) -> Ended:
+def run(
+    work: Callable[[], object],
+    limits: Limits,
+    on_progress: Callable[[Any], object] = lambda progress: None,
+) -> Ended:
     """Like `call`, but it measures the child, captures what it prints, and returns any Stopped."""
 
     def measured() -> tuple[object, int]:
@@ -47,7 +51,7 @@ def run(work: Callable[[], object], limits: Limits) -> Ended:
         return work(), peak_heap_bytes() - before
 
     capture, value, peak, stopped = Capture(), None, 0, None
-    with Child(measured, capture) as child:
+    with Child(measured, capture, on_progress) as child:
         try:
             value, peak = child.call(limits)
         except Stopped as error:
