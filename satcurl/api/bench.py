@@ -36,8 +36,9 @@ def bench(
     `source` is boards and board files, a study file, or a results folder to run again, which
     executes the code that is stored there. With boards, a list of values makes an option an axis.
 
-    `retry` does failed runs again, or only those of some outcomes. `remark(text)` and
-    `progress(done, total)` follow the work. Wrong answers are results: see `.ok`.
+    `retry=True` does timeouts, memory stops and crashes again, and `retry="wrong"` wrong runs.
+    `remark(text)` and `progress(done, total)` follow the work. Wrong answers are results: see
+    `.ok`.
     """
     jobs = jobs if jobs is None else whole_number(jobs, "jobs", 1)
     outcomes = to_retry(retry)

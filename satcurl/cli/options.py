@@ -134,7 +134,7 @@ def add_jobs(parser: argparse.ArgumentParser, default: int | None, what: str) ->
 
 def add_study_options(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
     """These options of a run, which may be repeated to compare values, and where runs are done."""
-    add_options(parser, names, [name for name in names if not name.endswith("limit")])
+    add_options(parser, names, names)
     parser.add_argument(
         "--file",
         dest="listed_files",
@@ -146,9 +146,9 @@ def add_study_options(parser: argparse.ArgumentParser, names: Sequence[str]) -> 
         "--retry",
         nargs="*",
         metavar="OUTCOME",
-        help="do failed runs again: timeout, memory, crash, wrong (all of them)",
+        help="do failed runs again: timeout, memory, crash or wrong (all but wrong)",
     )
-    add_jobs(parser, None, "runs at a time (one per core)")
+    add_jobs(parser, None, "the most runs at a time (one per core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
@@ -158,6 +158,10 @@ def study_keywords(args: argparse.Namespace) -> dict[str, Any]:
     for key in [key for key in given if OPTIONS[key].owner]:
         pairs = getattr(args, key)
         given[key] = {name: [value for n, value in pairs if n == name] for name in given[key]}
+    for key in given.keys() & {"time_limit", "memory_limit"}:
+        given[key], *others = given[key]
+        if others:
+            raise UsageError(f"a study has one {flag(key)}; run it again for another")
     more = {"seeds": given.pop("seed", None), "files": args.listed_files}
     retry = args.retry or args.retry is not None
     where = {"retry": retry, "jobs": args.jobs, "scheduler": args.scheduler}

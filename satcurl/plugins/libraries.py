@@ -9,6 +9,7 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
+PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 SYSTEM = [Path("/", name) for name in ("dev", "etc", "proc", "sys", "usr/lib", "usr/share")]
 _libraries: dict[str, object] = {}  # the imported modules that are known to be no user's
 
@@ -20,7 +21,7 @@ def is_library(file: str) -> bool:
     python, satcurl = Path(os.__file__).resolve().parent, Path(__file__).resolve().parents[1]
     return (
         file.startswith("<frozen")
-        or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+        or not PACKAGE_FOLDERS.isdisjoint(path.parts)
         or any(map(path.is_relative_to, [python, satcurl, satcurl.parent / "encodings", *SYSTEM]))
         or any(part.name in _installed_in(part.parent) for part in (path, *path.parents))
     )

@@ -6,7 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import source_from_cache
+from types import FrameType
 from typing import Any, Literal
+
+from satcurl.plugins.libraries import PACKAGE_FOLDERS
 
 Access = Literal["read", "write", "either"]
 # Is called with a path as the code spelled it. It must open no file itself.
@@ -47,18 +50,28 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         return
     if sys._getframe(1).f_globals.get("__name__") == "tokenize":  # for a traceback or a warning
         return
+    if _is_importing_a_library(sys._getframe(1)):  # which reads its own caches and settings
+        return
     name, access = os.fsdecode(path), _access(event, arguments)
     if event == "sqlite3.connect" and name.startswith("file:"):
         from urllib.parse import unquote, urlsplit
 
         name = unquote(urlsplit(name).path)
     if "__pycache__" in name:  # a module's compiled form stands for its source
-        if access != "read":
+        if access != "read" or not name.endswith(".pyc"):
             return
         with suppress(ValueError):
             name = source_from_cache(name)
     for observer in _observers:
         observer(name, access)
+
+
+def _is_importing_a_library(frame: FrameType) -> bool:
+    """Whether the innermost module that is being run is an installed one, run by an import."""
+    while frame.f_back and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    imported = frame.f_back and frame.f_back.f_code.co_filename.startswith("<frozen importlib")
+    return bool(imported) and not PACKAGE_FOLDERS.isdisjoint(frame.f_code.co_filename.split(os.sep))  # noqa: PTH206
 
 
 def _access(event: str, arguments: tuple[Any, ...]) -> Access:

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from satcurl.lab.bench.study import Study
 from satcurl.lab.bench.trial import identify
 from satcurl.lab.bench.workers import local_runner
 from satcurl.lab.entrants.entrant import command_entrant
@@ -14,7 +15,8 @@ def started_runner():
     with local_runner(1) as runner:
         # Its launcher starts now. Within a bench it would inherit the lock on the results folder.
         limits = {"time_limit": 60, "memory_limit": 1000}
-        identify([command_entrant("true", "", Path())], Path("r"), limits, runner, print)
+        study = Study([], [command_entrant("true", "", Path())], [0], (), limits)
+        identify(study, Path("r"), runner, print)
         yield runner
 
 

@@ -18,18 +18,21 @@ from msgspec.structs import asdict, replace
 from satcurl.errors import InputError, SatcurlError
 from satcurl.lab.bench.storage import BoardRef, store_boards, stored_boards
 from satcurl.lab.bench.study import BoardSet, Study
-from satcurl.lab.entrants.commands import absolute
+from satcurl.lab.entrants.commands import absolute, is_python, with_neighbours
 from satcurl.lab.entrants.entrant import Entrant, import_folders, solver_entrant
 from satcurl.lab.entrants.hashes import digest, file_hash
 from satcurl.lab.entrants.identity import Identity
-from satcurl.lab.entrants.independence import with_neighbours
 from satcurl.lab.results.folder import STUDIES, study_files
 from satcurl.lab.results.log import write_file
+from satcurl.lab.results.privacy import homes, without_home
 from satcurl.lab.results.record import Count, Limit
 from satcurl.lab.results.roster import read_roster
+from satcurl.wording import listed
 
-FORMAT = 3
+FORMAT = 4
 CODE = "code"
+HOME = "{home}"  # stands for the home folder in the keys below, which hold full paths
+PATH_KEYS = ("plugin_files", "words", "build", "files", "cwd", "copies", "unstored")
 STORED_KEYS = (
     "kind", "options", "name", "families", "plugin_files", "words", "build", "files", "cwd"
 )  # fmt: skip
@@ -75,7 +78,8 @@ def store_study(folder: Path, study: Study, identities: Sequence[Identity], rema
         for identity, code in zip(identities, codes)
     ]
     limits, seeds, offsets = dict(study.limits), list(study.seeds), list(study.offsets)
-    stored = _Study(FORMAT, limits, seeds, offsets, entrants, boards, study.compare, study.left_out)
+    public = [_with_paths(each, lambda text: without_home(text, HOME)) for each in entrants]
+    stored = _Study(FORMAT, limits, seeds, offsets, public, boards, study.compare, study.left_out)
     content, earlier = json.dumps(msgspec.to_builtins(stored)).encode(), study_files(folder)
     if all(file.read_bytes() != content for file in earlier):
         file = folder / STUDIES / f"{int(earlier[-1].stem) + 1 if earlier else 1}.json"
@@ -94,9 +98,16 @@ def store_study(folder: Path, study: Study, identities: Sequence[Identity], rema
 
 
 def _names(paths: Iterable[str | Path]) -> str:
-    names = list(dict.fromkeys(Path(path).name for path in paths))
-    more = f" and {len(names) - MOST_NAMES:,} more" if len(names) > MOST_NAMES else ""
-    return ", ".join(names[:MOST_NAMES]) + more
+    return listed(dict.fromkeys(Path(path).name for path in paths), MOST_NAMES)
+
+
+def _with_paths(entrant: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    def changed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {change(key): changed(each) for key, each in value.items()}
+        return list(map(change, value)) if isinstance(value, list) else value and change(value)
+
+    return entrant | {key: changed(entrant[key]) for key in PATH_KEYS}
 
 
 def _store_code(folder: Path, identity: Identity) -> _Code:
@@ -113,9 +124,9 @@ def _store_code(folder: Path, identity: Identity) -> _Code:
         if source.text:
             code.function_files[option] = f"{CODE}/{digest(source.text)}/{option}.py"
             write_file(folder / code.function_files[option], source.text)
-    # Of the sources beside a script, a rerun needs only those that the script mentions.
-    unused = named.beside - {*with_neighbours(named.scripts), *identity.read_in_trial}
-    needless = named.to_store | named.installed | named.built | unused
+    # A program that a script wraps is usually the product of a build.
+    wrapped = named.beside - {*with_neighbours(named.scripts), *identity.read_in_trial}
+    needless = named.to_store | named.installed | named.built | wrapped
     code.unstored = {str(path): hashed for path, hashed in files.items() if path not in needless}
     return code
 
@@ -127,9 +138,13 @@ def _places(hashes: Mapping[str, str], cwd: str | None = None) -> dict[str, str]
     root = Path(os.path.commonpath([*(file.parent for file in files), *filter(None, [cwd])]))
     while root / "__init__.py" in files and root != root.parent:
         root = root.parent
+    for home in (each for each in homes() if root in each.parents):  # whose name must not show
+        files = [
+            home.with_name("user") / f.relative_to(home) if home in f.parents else f for f in files
+        ]
     inside = [str(file.relative_to(root)) for file in files]
-    home = digest(sorted(zip(inside, hashes.values())))
-    return {file: f"{CODE}/{home}/{path}" for file, path in zip(hashes, inside)}
+    place = digest(sorted(zip(inside, hashes.values())))
+    return {file: f"{CODE}/{place}/{path}" for file, path in zip(hashes, inside)}
 
 
 def stored_studies(folder: Path, remark: Remark) -> list[Study]:
@@ -158,6 +173,11 @@ def _load_study(folder: Path, file: Path) -> Study:
         if stored.format <= 2:
             read = sorted({name for entry in read_roster(folder).values() for name in entry.files})
             stored.entrants = [_from_format_2(each, stored, read) for each in stored.entrants]
+        if stored.format >= 4:
+            home = str(next(iter(homes()), ""))
+            stored.entrants = [
+                _with_paths(each, lambda text: text.replace(HOME, home)) for each in stored.entrants
+            ]
         limits = {name: stored.limits[name] for name in ("time_limit", "memory_limit")}
         loaded = [_load_entrant(folder, each, limits, remarks.append) for each in stored.entrants]
     except SatcurlError as error:
@@ -183,7 +203,7 @@ def _load_entrant(
     if code.lacks:
         remark(
             f"left out {entrant}: a function's stored source cannot run alone, as it lacks "
-            f"{', '.join(code.lacks)}. Run it from its notebook or script, or put it in a file"
+            f"{listed(code.lacks)}. Run it from its notebook or script, or put it in a file"
         )
         return None
     copies = {Path(original): folder / copy for original, copy in code.copies.items()}
@@ -194,10 +214,10 @@ def _load_entrant(
     in_place = all(file_hash(original) == file_hash(copy) for original, copy in copies.items())
     if not (in_place and entrant.start().is_dir()):
         entrant = entrant.moved(copies)
-        intact = {path for path in intact if entrant.plugin_files and path.suffix == ".py"}
+        intact = {path for path in intact if entrant.plugin_files and is_python(path)}
     if entrant.kind == "solver":  # the folders of its modules may have been on the caller's path
         originals = intact | copies.keys() if in_place else intact
-        entrant.python_path += import_folders(f.parent for f in originals if f.suffix == ".py")
+        entrant.python_path += import_folders(f.parent for f in originals if is_python(f))
     lacking = [path for path in map(Path, code.unstored) if path not in intact | copies.keys()]
     try:
         if entrant.kind == "solver":

@@ -28,6 +28,7 @@ from satcurl.lab.families import known_optimum
 from satcurl.lab.families.batch import Batch
 from satcurl.lab.results.folder import LAST_COMPARISON, RUNS, Results
 from satcurl.lab.results.log import Log, write_file
+from satcurl.lab.results.privacy import without_home
 from satcurl.lab.results.record import FAILURES, Record
 from satcurl.lab.results.summary import Summary
 from satcurl.puzzle.board import Board
@@ -65,9 +66,9 @@ def studies_of(
 
 
 def to_retry(retry: object) -> list[str]:
-    """The outcomes whose runs are done again: none, every failure, or those that are named."""
+    """The outcomes whose runs are done again: those that are named, or with True all but wrong."""
     if isinstance(retry, bool):
-        return FAILURES if retry else []
+        return [outcome for outcome in FAILURES if retry and outcome != "wrong"]
     outcomes = as_list(retry)
     for outcome in outcomes:
         check_name("outcome to retry", outcome, FAILURES)
@@ -79,7 +80,7 @@ class Bench:
     """Where and how studies run. `progress` is called with the runs done and the runs to do."""
 
     folder: Path
-    jobs: int | None  # never more than there are cores
+    jobs: int | None  # the most runs at a time; locally, never more than there are cores
     scheduler: str | None
     retry: Collection[str]
     remark: Callable[[str], None]
@@ -95,14 +96,16 @@ class Bench:
         jobs = min(usable_cores(), self.jobs or usable_cores())
         with (
             folder_lock(self.folder),
-            cluster_runner(address, self.remark) if address else local_runner(jobs) as runner,
+            (
+                cluster_runner(address, self.jobs, self.remark) if address else local_runner(jobs)
+            ) as runner,
             Log(self.folder / RUNS) as log,
         ):
             # One after the other, as their builds may write to the same place.
             for study in map(self._prepared, (each for each in studies if each.entrants)):
                 with local_runner(jobs) if address else nullcontext(runner) as here:
                     folder = self.folder.resolve()
-                    identities = identify(study.entrants, folder, study.limits, here, self.remark)
+                    identities = identify(study, folder, here, self.remark)
                 enrol(self.folder, identities, self.remark)
                 runs = study.runs(identities, self._optima(study, runner))
                 store_study(self.folder, study, identities, self.remark)
@@ -171,7 +174,7 @@ class Bench:
         runs: dict[str, Run] = {}
         for run in planned:
             runs.setdefault(run.key, run)
-        done = {key for key, record in log.records.items() if record.outcome not in self.retry}
+        done = log.records.keys() - (self._to_do_again(log) if self.retry else set())
         missing = [run for key, run in runs.items() if key not in done]
         # A slow spell of the machine should not fall on one entrant.
         random.Random(0).shuffle(missing)
@@ -184,14 +187,27 @@ class Bench:
                 return False
             output = f"{OUTPUT}/{key}.txt" if measured.printed else None
             if output:
-                write_file(self.folder / output, measured.printed)
-            log.append(measured.fields | {"output": output})
+                write_file(self.folder / output, without_home(measured.printed))
+            reason = measured.fields["reason"]  # a worker has hidden only its own home folder
+            reason = reason and without_home(reason)
+            log.append(measured.fields | {"output": output, "reason": reason})
             self.progress(next(stored), len(missing))
             return True
 
         self.progress(0, len(missing))
         runner(self._jobs(missing, log), store_record)
         return [log.records[key] for key in runs]
+
+    def _to_do_again(self, log: Log) -> set[str]:
+        """A run that an alarm rests on counts as wrong, whatever outcome its record has."""
+        results = Results([self.folder], log.records.values())
+        doubted = [run for run in results.records if results.assessment(run).in_doubt]
+        boards = {run.board_hash for run in doubted}
+        # The plan of a run that a limit stopped may be all that refutes another's answer.
+        stopped = (run for run in results.records if run.outcome != "solved" and run.plan)
+        wrong = {run.key for run in (*doubted, *stopped) if run.board_hash in boards}
+        outcomes = {run.key: run.outcome for run in results.records} | dict.fromkeys(wrong, "wrong")
+        return {key for key, outcome in outcomes.items() if outcome in self.retry}
 
     def _jobs(self, runs: list[Run], log: Log) -> Iterable[Job]:
         """What each board needs is worked out first, so that it takes no core from a run."""

@@ -29,7 +29,7 @@ class Job(NamedTuple):
 
 class Measured(NamedTuple):
     fields: Fields
-    printed: bytes
+    printed: str
     files: FileUse
 
 

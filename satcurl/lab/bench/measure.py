@@ -22,8 +22,10 @@ from satcurl.lab.comparing.measures import MEASURE_SECONDS, NO_MEASURES, measure
 from satcurl.lab.entrants.commands import fill
 from satcurl.lab.entrants.file_use import FileUse, watching
 from satcurl.lab.entrants.formulas import trial_formulas
+from satcurl.lab.entrants.hashes import digest
 from satcurl.lab.entrants.host import machine, versions
 from satcurl.lab.entrants.identity import own_code
+from satcurl.lab.results.privacy import anonymous
 from satcurl.lab.results.record import RunOutcome
 from satcurl.plugins.opened_files import Observer, observing
 from satcurl.plugins.users_file import forget_user_modules
@@ -53,7 +55,8 @@ _ANSWER = re.compile(rb"\s*([-+]?\d{1,100})(?:\s+([URDL]+))?\s*")
 
 def measure(job: Job) -> Measured:
     """Raises SatcurlError or OSError if this machine is at fault, and not the entrant."""
-    if not job.is_trial and own_code(job.entrant, bool(job.own_code)) != job.own_code:
+    at_offset = job.fields["horizon_offset"] is not None
+    if not job.is_trial and own_code(job.entrant, job.fields["uses"], at_offset) != job.own_code:
         host = platform.node()
         raise UsageError(f"{host} now has another version of satcurl or of its solver library")
     board, config, files = unpack_board(job.board), job.fields["config"], FileUse()
@@ -69,22 +72,24 @@ def measure(job: Job) -> Measured:
         else:
             work = _trial if job.is_trial and entrant.has_plugins else partial(_solve, job, board)
             ended = _in_child(job, work, _limits(job, GRACE_SECONDS), observer)
-            if job.fields["horizon_offset"] is not None:
+            if at_offset:
                 measures = _model_measures(job, board, ended, observer)
-    found = {"time": ended.seconds, "cpu_seconds": ended.cpu_seconds} | _outcome(ended)
+    found: Fields = {"time": ended.seconds, "cpu_seconds": ended.cpu_seconds, **_outcome(ended)}
     if found["outcome"] in ("crash", "wrong"):
         check_room(f"{found['reason']} {ended.errors}")
     if job.is_trial:
-        return Measured(job.fields | {"formulas": found.get("formulas")}, b"", files)
-    if found["outcome"] == "solved" and found["time"] > config["time_limit"]:
-        found |= {"outcome": "timeout", "reason": "it finished after the time limit"}
+        shown = found.get("formulas") if entrant.has_plugins else _answer_hash(found)
+        return Measured(job.fields | {"shown": shown}, "", files)
     if found["outcome"] == "solved" and not _is_known_optimum(found, job.fields):
         found |= _ask_oracle(job, found)
+    if found["outcome"] == "solved" and found["time"] > config["time_limit"]:
+        found |= {"outcome": "timeout", "reason": "it finished after the time limit"}
     fields = {
-        **(NO_MEASURES if job.fields["horizon_offset"] is not None else {}),
+        **(NO_MEASURES if at_offset else {}),
         **job.fields,
         **found,
         **measures,
+        "reason": found["reason"] and anonymous(found["reason"]),
         "time": round(found["time"], 6),
         "cpu_seconds": round(found["cpu_seconds"], 6),
         "peak_mib": round(ended.peak_mib, 1),
@@ -97,6 +102,14 @@ def measure(job: Job) -> Measured:
 
 def _trial(config: Config) -> Fields:
     return {"outcome": "solved", "formulas": trial_formulas(config)}
+
+
+def _answer_hash(found: Fields) -> str | None:
+    """None if a limit stopped the trial. A plan does not count, as any shortest one is right."""
+    if found["outcome"] in OUTCOME_OF.values():
+        return None
+    fault = found["reason"] if found["outcome"] == "wrong" else None
+    return digest([found["outcome"], found["throws"], fault])
 
 
 def _solve(job: Job, board: Board, config: Config) -> Fields:
@@ -189,7 +202,8 @@ def _run_command(job: Job, board: Board) -> Ended:
         reason = ": ".join([f"it ended with {how_it_ended(ended.code)} and no answer", *last_words])
         return ended._replace(value=_no_answer("crash", reason))
     if ended.truncated or not (answer := _ANSWER.fullmatch(ended.output)):
-        reason = f"it printed {ended.output[:80]!r}, not one number"
+        printed = anonymous(ended.output.decode(errors="replace"))
+        reason = f"it printed {printed[:80]!r}, not one number"
         return ended._replace(value=_no_answer("crash", reason))
     claim = _claim(int(answer[1]), limit)
     if claim["throws"] and (plan := (answer[2] or b"").decode()):
@@ -261,11 +275,11 @@ def _ask_oracle(job: Job, found: Fields) -> Fields:
     """A claim without a replayed plan is checked both ways."""
     unreplayed = None if found["plan"] else found["throws"]
     never = found["status"] == "unreachable" and job.fields["config"]["max_throws"] is None
-    verdict, objection = _oracle_on(job.board, None if never else found["lower_bound"], unreplayed)
-    if verdict != "disagrees":
-        return {"oracle": verdict}
+    says, objection = _oracle_on(job.board, None if never else found["lower_bound"], unreplayed)
+    if says != "disagrees":
+        return {"oracle": says}
     reason = f"it claims {found['throws'] or -1}, but {objection}"
-    return {"outcome": "wrong", "oracle": verdict, "reason": reason}
+    return {"outcome": "wrong", "oracle": says, "reason": reason}
 
 
 @lru_cache(4096)
@@ -278,15 +292,16 @@ def _oracle_on(board: bytes, lower_bound: int | None, unreplayed: int | None) ->
     return judgement
 
 
-def _printed(ended: Ended) -> bytes:
+def _printed(ended: Ended) -> str:
     """The start of standard output and the end of standard error, each under a heading."""
+    output, errors = map(anonymous, (ended.output.decode(errors="replace"), ended.errors))
     streams = {
-        b"stdout": ended.output[:STORED_BYTES_PER_STREAM],
-        b"stderr": ended.errors.encode()[-STORED_BYTES_PER_STREAM:],
+        b"stdout": output.encode()[:STORED_BYTES_PER_STREAM],
+        b"stderr": errors.encode()[-STORED_BYTES_PER_STREAM:],
     }
     parts = []
     for name, text in streams.items():
         if text:
             heading = name + b", cut" if len(text) == STORED_BYTES_PER_STREAM else name
             parts.append(b"==> %s <==\n%s\n" % (heading, text.rstrip()))
-    return b"".join(parts)
+    return b"".join(parts).decode(errors="replace")

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, TypeVar, get_origin, get_type_hints
+from unicodedata import category
 
 import msgspec
 from msgspec import Meta, Struct
@@ -121,7 +122,13 @@ def checked_keys(table: Mapping[str, Any], schemas: Sequence[type], where: str) 
             checked[key] = msgspec.convert(as_list(value) if many else value, types[key])
         except msgspec.ValidationError as error:
             raise UsageError(f"{where}{key}: {_in_words(error, value)}") from None
+        if key == "name" and value is not None and not _is_a_name(value):
+            raise UsageError(f"{where}name: expected one line of visible text, not {value!r}")
     return checked
+
+
+def _is_a_name(text: str) -> bool:
+    return bool(text.strip()) and {"Cc", "Cs", "Zl", "Zp"}.isdisjoint(map(category, text))
 
 
 def _in_words(error: msgspec.ValidationError, value: object) -> str:

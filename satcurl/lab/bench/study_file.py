@@ -53,6 +53,8 @@ def study_of_options(board_sets: Sequence[BoardSet], options: Table) -> Study:
     """The study that the keywords of `satcurl.bench` stand for."""
     given = checked_keys(options, [schema.StudyTable, schema.SolverTable, schema.Extras], "")
     top = schema.StudyTable(**_only(given, schema.StudyTable))
+    if top.boards:
+        raise UsageError("boards: give the boards as the first argument, or in a study file")
     given.pop("files", None)  # it is for the commands and the tables too
     solver = _only(given, schema.SolverTable)
     tables: list[tuple[str, Table]] = [("", solver)] if solver or not top.entrants else []

@@ -21,7 +21,7 @@ class FilesForWorker(NamedTuple):
     files: dict[Path, bytes]
     functions: bytes  # a pickle, which is never stored
     # What the worker's own trial must show, once for each token.
-    formulas: str | None
+    shown: str | None
     read_in_trial: dict[Path, str]
     token: bytes
 
@@ -31,16 +31,17 @@ def pack(identity: Identity) -> tuple[list[str], FilesForWorker | None]:
     from satcurl.lab.entrants.function_pickle import pickled
 
     named, packed = identity.named, None
-    if identity.entrant.has_plugins:
+    if identity.entrant.has_users_code:
         external = {*named.scripts, *named.beside, *named.installed} - identity.read_in_trial
+        travelling = identity.files.keys() - external if identity.entrant.has_plugins else ()
         files = {
             path: identity.content(path)
-            for path in identity.files.keys() - external
+            for path in travelling
             if path in named.listed or path.stat().st_size <= LARGEST_FILE
         }
         read = {path: identity.files[path] for path in identity.read_in_trial}
         functions = pickled(identity.entrant.functions)
-        packed = FilesForWorker(files, functions, identity.entry.formulas, read, os.urandom(8))
+        packed = FilesForWorker(files, functions, identity.entry.shown, read, os.urandom(8))
     # Machines may differ in their shells and interpreters.
     exempt = {*filter(is_system, named.installed), *(packed.files if packed else ())}
     return [name for name in identity.watched if not identity.paths([name]) & exempt], packed

@@ -33,7 +33,9 @@ def local_runner(jobs: int) -> Iterator[Runner]:
 
 
 @contextlib.contextmanager
-def cluster_runner(address: str, remark: Callable[[str], None]) -> Iterator[Runner]:
+def cluster_runner(
+    address: str, jobs: int | None, remark: Callable[[str], None]
+) -> Iterator[Runner]:
     distributed = import_extra("distributed", "dask", "--scheduler")
     try:
         client = distributed.Client(address, set_as_default=False)
@@ -64,7 +66,8 @@ def cluster_runner(address: str, remark: Callable[[str], None]) -> Iterator[Runn
 
     with client:
         submit = partial(client.get_executor(pure=False).submit, run_on_worker)
-        yield partial(_run_all, submit, JOBS_ON_THE_CLUSTER, outcome, when_quiet=look_for_workers)
+        at_once = jobs or JOBS_ON_THE_CLUSTER
+        yield partial(_run_all, submit, at_once, outcome, when_quiet=look_for_workers)
 
 
 def _run_all(

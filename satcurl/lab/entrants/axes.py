@@ -9,7 +9,7 @@ from typing import Any
 
 from satcurl.backends import open_backend
 from satcurl.errors import SatcurlError, UsageError
-from satcurl.lab.entrants.commands import fill, split
+from satcurl.lab.entrants.commands import fill, words_of
 from satcurl.lab.entrants.entrant import Entrant, solver_entrant
 from satcurl.plugins.plugin import is_file, name_of
 from satcurl.runtime.arguments import as_list
@@ -47,7 +47,7 @@ def solver_entrants(
                     remarks.append(f"{name_of(chosen[owner])} runs without the parameter {name}")
         if command := options.get("solver_command"):
             names["solver_command"] = command
-            options["solver_command"] = shlex.join(fill(split(command), dir=base.resolve()))
+            options["solver_command"] = shlex.join(fill(words_of(command), dir=base.resolve()))
         try:
             entrants.append(solver_entrant(options | dict(limits), names))
         except NeedsCpsat:

@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -13,21 +13,32 @@ from pathlib import Path
 from satcurl.errors import UsageError
 from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import Limits
+from satcurl.runtime.words import split_command
 
 MODEL_SUFFIXES = {".lp", ".mzn", ".pddl"}  # a command may write such a file for each board
-SOURCE_SUFFIXES = MODEL_SUFFIXES | {
-    ".awk", ".bash", ".c", ".cc", ".cpp", ".go", ".h", ".hpp", ".hs", ".jar", ".java", ".jl",
-    ".js", ".lua", ".pi", ".pl", ".py", ".r", ".rb", ".rs", ".sh", ".so",
+COMPILED_SUFFIXES = {".c", ".cc", ".cpp", ".go", ".h", ".hpp", ".hs", ".rs"}
+SOURCE_SUFFIXES = MODEL_SUFFIXES | COMPILED_SUFFIXES | {
+    ".awk", ".bash", ".jar", ".java", ".jl", ".js", ".lua", ".pi", ".pl", ".py", ".r", ".rb", ".sh",
+    ".so",
 }  # fmt: skip
 # A word may be a whole command, as after `sh -c`, and then its pieces name the files.
 PIECE = re.compile(r"""[^\s=;:,|&<>()`'"]+""")
 
+_IMPORT = re.compile(
+    r"^[^#\n]*?\b(?:from|import|load|mod|require\w*)\b(?:.*\([^)]*\)|.*)", re.MULTILINE
+)
+# A name that a script puts together as it runs, such as `*.lp`, may be that of any such file.
+_COMPOSED = re.compile(r"""(?:[*}"']|%s|\$\w+)(\.\w+)""")
+_DYNAMIC = re.compile("import_module|__import__")
 
-def split(command: str | Sequence[str]) -> list[str]:
-    try:
-        return shlex.split(command) if isinstance(command, str) else list(command)
-    except ValueError as error:
-        raise UsageError(f"the command cannot be split into words: {error}") from None
+
+def words_of(command: str | Sequence[str], unfilled: Sequence[str] = ()) -> list[str]:
+    """Raises UsageError for a shell's syntax, and for placeholders that nothing would fill in."""
+    words = split_command(command)
+    for name in unfilled:
+        if any(f"{{{name}}}" in word for word in words):
+            raise UsageError(f"{{{name}}} is not filled in for {shlex.join(words)!r}")
+    return words
 
 
 def fill(words: Sequence[str], **values: object) -> list[str]:
@@ -66,6 +77,10 @@ def is_source(path: Path) -> bool:
     return path.suffix.lower() in SOURCE_SUFFIXES or text_of(path, 2) == "#!"
 
 
+def is_python(path: Path) -> bool:
+    return path.suffix.lower() == ".py"
+
+
 def is_code(path: Path) -> bool:
     """Such a file is never taken for a command's output."""
     return is_source(path) and path.suffix.lower() not in MODEL_SUFFIXES
@@ -80,7 +95,30 @@ def is_installed(path: Path) -> bool:
     return path.parent.name in ("bin", "sbin") and (is_system(path) or not is_source(path))
 
 
-def sources_beside(script: Path) -> list[Path]:
+def with_neighbours(scripts: Iterable[Path]) -> list[Path]:
+    """The scripts, and the sources beside them that they mention, at any depth."""
+    found = list(scripts)
+    for file in found:
+        text = text_of(file)
+        others = (other for other in _sources_beside(file) if other not in found)
+        found += [other for other in others if _mentions(file, text, other)]
+    return found
+
+
+def _mentions(file: Path, text: str, other: Path) -> bool:
+    """Whether a file's text names or imports another file, or its language does that unasked."""
+    named = other.name in text and bool(re.search(rf"(?<!\w){re.escape(other.name)}\b", text))
+    if not is_source(file):  # a compiled program holds the names of its sources, but reads none
+        return named and other.suffix.lower() not in COMPILED_SUFFIXES
+    one_package = file.suffix == other.suffix and file.suffix in (".go", ".jar", ".java")
+    if named or one_package or other == file.with_name("__init__.py"):
+        return True
+    module = other.relative_to(file.parent).parts[0].partition(".")[0]
+    imported = module in re.findall(r"[\w-]+", " ".join(_IMPORT.findall(text)))
+    return imported or other.suffix in _COMPOSED.findall(text) or bool(_DYNAMIC.search(text))
+
+
+def _sources_beside(script: Path) -> list[Path]:
     """The source files in the script's folder, and in the Python packages there."""
     files = list(script.parent.iterdir())
     for package in script.parent.glob("*/__init__.py"):

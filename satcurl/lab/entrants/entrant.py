@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from satcurl.backends import BACKENDS, open_backend
 from satcurl.backends.external import DEFAULT_COMMAND
-from satcurl.lab.entrants.commands import check_runnable, fill, moved_words, split
+from satcurl.lab.entrants.commands import check_runnable, fill, is_python, moved_words, words_of
 from satcurl.lab.entrants.function_source import Source, source_of
 from satcurl.lab.results.record import EntrantKind
 from satcurl.plugins.libraries import is_library
@@ -79,14 +79,16 @@ class Entrant(Struct, kw_only=True):
     def environment(self) -> dict[str, str]:
         """What its outside program needs in order to import from the same folders."""
         folders = [*self.python_path, *filter(None, [os.environ.get("PYTHONPATH")])]
-        return {"PYTHONPATH": os.pathsep.join(folders)} if self.python_path and self.words else {}
+        found = {"PYTHONPATH": os.pathsep.join(folders)} if self.python_path and self.words else {}
+        # A .pyc among a results folder's copies would hold that folder's full path.
+        return found | {"PYTHONDONTWRITEBYTECODE": "1"} if found else {}
 
     def moved(self, copies: Mapping[Path, Path]) -> Self:
         """The entrant that runs from these copies of its files, which lie as the originals do."""
         folders = _folders(copies)
         places, start = {**copies, **folders}, self.start()
         # Data is found by a relative path only from the copy of the working folder.
-        has_data = any(file.suffix != ".py" for file in copies) and start in folders
+        has_data = not all(map(is_python, copies)) and start in folders
         return replace(
             self,
             plugin_files={key: str(places[Path(file)]) for key, file in self.plugin_files.items()},
@@ -121,7 +123,7 @@ def _folders(copies: Mapping[Path, Path]) -> dict[Path, Path]:
 
 def solver_entrant(options: Mapping[str, Any], names: Mapping[str, str]) -> Entrant:
     """`options` are Config's, and `names` the texts that its records show in place of some."""
-    words = split(options.get("solver_command") or ())
+    words = words_of(options.get("solver_command") or (), ["max_throws", "out"])
     if options.get("solver_command"):
         check_runnable(words)
     config = Config(**{**options, **_solver_command(words)})
@@ -146,7 +148,7 @@ def solver_entrant(options: Mapping[str, Any], names: Mapping[str, str]) -> Entr
 
 def command_entrant(command: str | list[str], build: str | list[str], base: Path) -> Entrant:
     """No shell is involved. Raises UsageError if the command cannot be started."""
-    options = {"command": split(command), "build": split(build)}
+    options = {"command": words_of(command), "build": words_of(build, ["max_throws", "seed"])}
     words, build_words = (fill(each, dir=base.resolve()) for each in options.values())
     check_runnable(words, build_words)
     name = command if isinstance(command, str) else shlex.join(command)

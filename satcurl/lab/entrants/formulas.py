@@ -41,6 +41,7 @@ def trial_formulas(config: Config) -> str | None:
                 return None
             answered = (call for call in result.calls if call["answer"] in ("plan", "no plan"))
             seen += [(call["shortest"], call["horizon"], call["objective"]) for call in answered]
+            seen.append(result.lower_bound)  # its answer, whichever plan was found
     return digest(seen)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
+from satcurl import kit
 from satcurl.lab.entrants.functions import global_names, library_name, names_of
 from satcurl.plugins import Plugin
 from satcurl.plugins.parameters import unwrapped
@@ -33,6 +34,8 @@ def source_of(plugin: Plugin) -> Source:
         if found := library_name(value):
             statement = "from {} import {}" if len(found) > 1 else "import {}"
             parts.append(f"{statement.format(*found)} as {name}\n")
+        elif name in kit.__all__ and getattr(kit, name) is value:  # a constant, such as TRUE
+            parts.append(f"from satcurl.kit import {name}\n")
         elif getattr(value, "__name__", None) == name and (written := _definition(value)):
             for other in written[1].items():
                 define(*other)

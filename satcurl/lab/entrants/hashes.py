@@ -14,11 +14,11 @@ from satcurl.plugins.opened_files import version_of
 PACKAGE = Path(__file__).parents[2]
 # The files and folders of the package whose code runs, for each kind of work.
 ORACLE = ("puzzle/board.py", "puzzle/oracle.py")
-SOLVING = (
-    "runtime", "puzzle", "formula", "backends", "reach", "kit.py", "encodings", "plugins", "solving"
-)  # fmt: skip
-EXPORTING = (*SOLVING, "answers", "exporting", "api/solving.py", "api/export.py")
+SOLVING = ("runtime", "puzzle", "formula", "backends", "reach", "kit.py", "plugins", "solving")
+EXPORTING = (*SOLVING, "encodings", "answers", "exporting", "api/solving.py", "api/export.py")
 GENERATING = ("lab/families", "puzzle")
+TIMING = ("lab/bench/measure.py", "runtime/keeper.py", "runtime/process.py")
+MEASURING_MODELS = ("lab/comparing/measures.py", "lab/comparing/propagation.py")
 
 
 def digest(value: Any) -> str:
@@ -42,10 +42,12 @@ def own_code(parts: tuple[str, ...]) -> str:
     """A hash of these parts of satcurl, the same in a checkout and in an installed copy."""
     hashes = {}
     for part in parts:
-        roots = satcurl.encodings.__path__ if part == "encodings" else [PACKAGE / part]
+        top, _, rest = part.partition("/")
+        folders = satcurl.encodings.__path__ if top == "encodings" else [PACKAGE / top]
+        roots = [Path(folder, rest) for folder in folders]
         if not any(map(os.path.exists, roots)):
             raise SatcurlError(f"satcurl cannot identify its own code: {PACKAGE / part} is missing")
-        for root in map(Path, roots):
+        for root in roots:
             for file in (root, *root.rglob("[!.]*")):
                 if file.suffix in (".py", ".mzn") and file.is_file():
                     hashes[f"{part}/{file.relative_to(root)}"] = file_hash(file)

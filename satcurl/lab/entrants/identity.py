@@ -1,7 +1,7 @@
 """The identity of an entrant: a hash that is fixed before its first run, and that runs must fit."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path, PurePath
 
@@ -17,23 +17,31 @@ from satcurl.lab.entrants.functions import Walk
 from satcurl.lab.entrants.hashes import digest, file_hash
 from satcurl.lab.entrants.host import versions
 from satcurl.lab.entrants.inputs import NamedFiles
+from satcurl.lab.results.record import ANY_OF_SATCURL
 from satcurl.lab.results.roster import Hashes, RosterEntry, read_roster, write_roster
 
 
-def own_code(entrant: Entrant, uses_satcurl: bool) -> str:
-    """A hash of the code of satcurl, and of its solver library, that a run executes."""
-    if entrant.kind == "solver":
-        library = "ortools" if BACKENDS[entrant.options["backend"]].native else "python-sat"
-        return digest([hashes.own_code(hashes.SOLVING), versions().get(library)])
+def own_code(entrant: Entrant, uses: Sequence[str], at_offset: bool) -> str:
+    """A hash of the code of satcurl and of its solver libraries that does or measures a run."""
+    parts, libraries = list(hashes.TIMING), []
     if entrant.kind == "oracle":
-        return hashes.own_code(hashes.ORACLE)
-    return hashes.own_code(hashes.EXPORTING) if uses_satcurl else ""
+        parts += hashes.ORACLE
+    elif entrant.kind == "solver":
+        parts += [*hashes.SOLVING, *independence.encoding_files(uses)]
+        libraries += ["ortools" if BACKENDS[entrant.options["backend"]].native else "python-sat"]
+        if at_offset:
+            parts += hashes.MEASURING_MODELS
+            libraries += ["python-sat"]  # which measures propagation
+    elif ANY_OF_SATCURL in uses:
+        parts += hashes.EXPORTING
+        libraries += ["ortools"]
+    return digest([hashes.own_code(tuple(parts)), *map(versions().get, libraries)])
 
 
 class Identity:
     """`key` is the hash, and `files` has the hash of each input.
 
-    `trials` and `formulas` are what the entrant's trials showed, if it has a user's code.
+    An entrant with a user's code has `trials`, and `shown` is the hash of their formulas or answer.
     """
 
     def __init__(
@@ -42,7 +50,8 @@ class Identity:
         folder: Path,
         limits: Mapping[str, float],
         trials: Sequence[FileUse] = (),
-        formulas: str | None = None,
+        shown: str | None = None,
+        at_offset: bool = False,
     ) -> None:
         self.start, self.named = entrant.start(), NamedFiles(entrant, folder)
         self._fix_files(*trials or (FileUse(), FileUse()))
@@ -51,12 +60,13 @@ class Identity:
         may_open_later = entrant.has_plugins and entrant.files
         needs_cwd = may_open_later or not self.paths(relative).isdisjoint(self.files)
         self.entrant = replace(entrant, cwd=str(self.start)) if needs_cwd else entrant
-        self.own_code = own_code(entrant, independence.on_satcurl(entrant, self.named.scripts))
 
         try:
             walks = {option: Walk(function) for option, function in entrant.functions.items()}
         except RecursionError:
             raise UsageError("a function names a value that is nested too deeply") from None
+        uses = independence.dependencies(entrant, self.named, self.files, walks)
+        self.own_code = own_code(entrant, uses, at_offset)
         values: Hashes = {}
         for option, walk in walks.items():
             values |= walk.values | {f"{entrant.options[option]}()": walk.hash}
@@ -64,10 +74,9 @@ class Identity:
         options = entrant.described()
         options |= {option: PurePath(options[option]).name for option in entrant.plugin_files}
         recipe = digest([entrant.kind, options, limits, self.own_code])
-        self.entry = RosterEntry(recipe, entrant.name, values, _by_name(self.files), formulas)
-        source_hash = digest([self.own_code, values, self.entry.files, formulas])
+        self.entry = RosterEntry(recipe, entrant.name, values, _by_name(self.files), shown)
+        source_hash = digest([self.own_code, values, self.entry.files, shown])
         self.key = digest([recipe, source_hash])
-        uses = independence.dependencies(entrant, self.named, self.files, walks)
         self.record_fields = {"kind": entrant.kind, "source_hash": source_hash, "uses": uses}
 
     def _fix_files(self, first: FileUse, last: FileUse) -> None:
@@ -132,21 +141,21 @@ def enrol(folder: Path, identities: Sequence[Identity], remark: Callable[[str], 
     """Add them to the folder's roster, and say why each that was there before is now new."""
     roster = read_roster(folder)
     latest = {entry.recipe: entry for entry in roster.values()}
-    places: dict[str, dict[tuple[Path, ...], int]] = {}
+    places: dict[str, dict[Hashable, int]] = {}
     for identity in identities:
         # Equal files in two folders stay apart, as they may differ in what no trial shows.
+        # So does an entrant that is given under two names.
         twins, new = places.setdefault(identity.key, {}), identity.entry
-        if number := twins.setdefault(tuple(identity.files), len(twins)):
+        if number := twins.setdefault((new.name, *identity.files), len(twins)):
             identity.key = digest([identity.key, number])
         elif identity.key not in roster and (old := latest.get(new.recipe)):
             values = _differing(old.values, new.values)
             new.changed = [name for name in values if not name.endswith("()")]
             changes = (new.changed or values) + _differing(old.files, new.files)
-            causes = ", ".join(changes) or "the formulas of its trial"
+            shown = "formulas" if identity.entrant.has_plugins else "answer"
+            causes = ", ".join(changes) or f"the {shown} of its trial"
             remark(f"{identity.entrant} is a new entrant; changed since the last bench: {causes}")
-        roster.setdefault(identity.key, new)
-    for identity in reversed(identities):  # one that is given twice keeps its first name
-        roster[identity.key].name = identity.entrant.name
+        roster.setdefault(identity.key, new).name = new.name
     write_roster(folder, roster)
 
 

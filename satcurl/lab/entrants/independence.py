@@ -1,12 +1,12 @@
 """The code on which an entrant's lower bounds rest. Entrants that share none check each other."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 import satcurl.encodings
-from satcurl.lab.entrants.commands import sources_beside, text_of
+from satcurl.lab.entrants.commands import is_python, text_of, with_neighbours
 from satcurl.lab.entrants.entrant import Entrant
 from satcurl.lab.entrants.functions import Walk
 from satcurl.lab.entrants.inputs import NamedFiles
@@ -28,7 +28,7 @@ _USE_OF_SATCURL = re.compile(
 def dependencies(
     entrant: Entrant, named: NamedFiles, inputs: Mapping[Path, str], walks: Mapping[str, Walk]
 ) -> list[str]:
-    modules = {file for file in inputs if entrant.plugin_files and file.suffix == ".py"}
+    modules = {file for file in inputs if entrant.plugin_files and is_python(file)}
     sources = named.to_store | (modules - named.beside)
     files = inputs.keys() & {*sources, *with_neighbours(named.scripts)}
     if entrant.kind == "command":
@@ -37,7 +37,7 @@ def dependencies(
     files = set(filter(text_of, files))  # an empty `__init__.py` is no shared code
     found = {f"file {each}" for file in files for each in (file.name, inputs[file])}
     if entrant.kind == "command":
-        return sorted(found | ({ANY_OF_SATCURL} if on_satcurl(entrant, named.scripts) else set()))
+        return sorted(found | ({ANY_OF_SATCURL} if _on_satcurl(entrant, named.scripts) else set()))
     options = entrant.options
     texts = [*map(text_of, sources), *(name for walk in walks.values() for name in walk.libraries)]
     if entrant.kind == "solver" and "encoding" not in entrant.plugin_files | entrant.functions:
@@ -53,23 +53,17 @@ def dependencies(
     return sorted(found.union(filter(methods.get, methods), *map(_encodings_in, texts)))
 
 
-def on_satcurl(entrant: Entrant, scripts: Iterable[Path]) -> bool:
+def _on_satcurl(entrant: Entrant, scripts: Iterable[Path]) -> bool:
     """Whether a command imports satcurl, or calls it as a program."""
     texts = [" ".join(entrant.words), *map(text_of, with_neighbours(scripts))]
     return any(map(_USE_OF_SATCURL.search, texts))
 
 
-def with_neighbours(scripts: Iterable[Path]) -> list[Path]:
-    """The scripts, and the sources beside them that they mention, at any depth."""
-    found = list(scripts)
-    for file in found:
-        text = text_of(file)
-        for other in sources_beside(file):
-            module = re.escape(other.relative_to(file.parent).parts[0].removesuffix(".py"))
-            imported = re.search(rf"^\s*(from|import) .*\b{module}\b", text, re.MULTILINE)
-            if other not in found and (imported or other.name in text):
-                found.append(other)
-    return found
+def encoding_files(uses: Sequence[str]) -> list[str]:
+    """The parts of satcurl that hold the built-in encodings among these dependencies."""
+    if ANY_OF_SATCURL in uses:
+        return ["encodings"]
+    return [f"encodings/{name}.py" for name in builtin_names() if f"encoding {name}" in uses]
 
 
 def _encodings_in(code: str) -> set[str]:
@@ -85,5 +79,6 @@ def _encodings_in(code: str) -> set[str]:
 def _with_its_imports(name: str) -> frozenset[str]:
     files = (Path(folder, f"{name}.py") for folder in satcurl.encodings.__path__)
     source = text_of(next(filter(Path.is_file, files)))
+    source = source.replace("from .", "from satcurl.encodings.")
     imports = re.findall(r"^\s*(?:from|import) .*", source, re.MULTILINE)
     return frozenset({f"encoding {name}", *_encodings_in("\n".join(imports))})

@@ -30,7 +30,7 @@ class NamedFiles:
         self.installed = set(filter(commands.is_installed, found))
         sources = (path for path in found if path in program or commands.is_source(path))
         self.scripts = [path for path in sources if path not in self.installed]
-        self.beside = {file for script in self.scripts for file in commands.sources_beside(script)}
+        self.beside = set(commands.with_neighbours(self.scripts))
         for script in filter(commands.is_source, self.scripts):  # a wrapper of a compiled program
             text, nearby = commands.text_of(script), [*script.parent.iterdir(), *folder.glob("*")]
             self.beside |= {file for file in nearby if file.name in text and shutil.which(file)}

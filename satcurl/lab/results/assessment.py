@@ -27,6 +27,10 @@ class Assessment(NamedTuple):
     checked_by: Confirmer | None = None
     certified: bool = False
 
+    @property
+    def in_doubt(self) -> bool:
+        return self.verdict in ("wrong", "disputed")
+
 
 class Alarm(NamedTuple):
     text: str
@@ -62,7 +66,8 @@ def judge_all(
     for record in records:
         if fault := findings.false_records.get(record.key):
             reason = f"its record {record.key} contradicts itself: {fault}"
-            record = replace(record, outcome="wrong", reason=reason, plan=None)
+            own = record.reason if record.outcome == "wrong" else None
+            record = replace(record, outcome="wrong", reason=own or reason, plan=None)
         by_board[record.board_hash].append(record)
     assessments: dict[str, Assessment] = {}
     alarms = []

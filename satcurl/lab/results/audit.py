@@ -44,7 +44,8 @@ def _contradiction(run: Record, longest: int) -> str | None:
         f"it is {run.status}, yet gives no plan": has_plan
         and run.kind == "solver"
         and not run.plan,
-        "its throws pass its throw limit": run.throws and run.throws > limit,
+        f"it gives {run.throws} throws, where a plan can have at most {limit}": run.throws
+        and run.throws > limit,
         "its lower bound does not fit its answer": (
             (run.throws and run.lower_bound > run.throws)
             or (run.status == "optimal" and run.lower_bound != run.throws)

@@ -26,22 +26,32 @@ LAST_COMPARISON = "comparison.json"  # its entrants' identities, the baseline fi
 
 
 class Results:
-    """The runs of one or more folders. `labels` is by entrant identity, in the study's order."""
+    """The runs of one or more folders. `labels` is by entrant identity, in the study's order.
+
+    If a run has several records, all are judged. A wrong one then stands for it, or the latest.
+    """
 
     def __init__(self, folders: Sequence[Path], records: Iterable[Record]) -> None:
         self.folders, self.folder = list(folders), folders[0]
         roster = {key: each for folder in self.folders for key, each in read_roster(folder).items()}
-        self.records = [
+        runs = [
             replace(run, entrant_name=roster[run.entrant].name) if run.entrant in roster else run
             for run in records
         ]
-        self.labels = labels(self.records, {key: each.changed for key, each in roster.items()})
+        self.labels = labels(runs, {key: each.changed for key, each in roster.items()})
         # Results of format 1 may have come without boards, and are then taken at their word.
         has_boards = all((folder / "boards").is_dir() for folder in self.folders)
-        findings = audit([run for run in self.records if run.format > 1 or has_boards], self.board)
+        distinct = _with_distinct_keys(runs)
+        findings = audit([run for run in distinct if run.format > 1 or has_boards], self.board)
         # Sorted, so that a board keeps the highest of its certified bounds.
         certified = dict(sorted(each for f in self.folders for each in read_certified(f).items()))
-        self._assessments, self.alarms = judge_all(self.records, self.labels, certified, findings)
+        found, self.alarms = judge_all(distinct, self.labels, certified, findings)
+        chosen: dict[str, tuple[Record, Assessment]] = {}
+        for run, judged in zip(runs, distinct):
+            new = run, found[judged.key]
+            chosen[run.key] = max(chosen[run.key], new, key=_weight) if run.key in chosen else new
+        self.records = [run for run, _ in chosen.values()]
+        self._assessments = {key: assessment for key, (_, assessment) in chosen.items()}
 
     @cached_property
     def left_out(self) -> dict[str, int]:
@@ -72,17 +82,31 @@ class Results:
         return stored_board(next(holders, self.folder), board_hash)
 
 
+def _with_distinct_keys(runs: Iterable[Record]) -> list[Record]:
+    distinct: dict[str, Record] = {}
+    for number, run in enumerate(runs):
+        key = f"{run.key}-{number}" if run.key in distinct else run.key
+        distinct[key] = run if key == run.key else replace(run, key=key)
+    return list(distinct.values())
+
+
+def _weight(judged: tuple[Record, Assessment]) -> tuple[bool, bool, str, float]:
+    """Nothing here depends on the order of the folders."""
+    run, assessment = judged
+    return assessment.outcome == "wrong", assessment.in_doubt, run.finished or "", run.time or 0
+
+
 def read_results(*folders: str | os.PathLike[str]) -> Results:
-    """A run that is in several counts once, as the last has it. Entrants follow their folders."""
-    runs: dict[str, Record] = {}
+    """A run that is in several counts once. Entrants follow their folders."""
+    runs: list[Record] = []
     for folder in folders:
         if not (path := Path(folder, RUNS)).is_file():
             raise InputError(f"{folder} holds no {RUNS}; `satcurl bench` writes it")
-        earlier = {run.entrant: run.position for run in runs.values()}
+        earlier = {run.entrant: run.position for run in runs}
         first = max(earlier.values(), default=-1) + 1
-        for key, run in read_records(path).items():
-            runs[key] = replace(run, position=earlier.get(run.entrant, first + run.position))
-    return Results(list(map(Path, folders)), runs.values())
+        for run in read_records(path).values():
+            runs.append(replace(run, position=earlier.get(run.entrant, first + run.position)))
+    return Results(list(map(Path, folders)), runs)
 
 
 def study_files(folder: Path) -> list[Path]:

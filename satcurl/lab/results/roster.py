@@ -19,7 +19,8 @@ class RosterEntry(Struct):
     name: str | None
     values: Hashes  # those that its functions name
     files: Hashes = {}  # by their names; format 1 has their paths
-    formulas: str | None = None  # those of its trial
+    # What its trial showed: a plug-in's formulas, or a program's answer.
+    shown: str | None = msgspec.field(default=None, name="formulas")
     changed: list[str] = []  # the values that set it apart from the last entry with its recipe
 
 

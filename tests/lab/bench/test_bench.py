@@ -105,7 +105,8 @@ def test_outside_commands():
     assert printed.split()[3::4] == ["6", "why"] and runs["echo 6"].peak_mib < 10
 
 
-def test_a_command_s_output_is_cut():
+def test_a_command_s_output_is_cut(monkeypatch):
+    monkeypatch.setattr(trial, "LEAST_SECONDS", 0)
     run = with_enough_time(
         lambda seconds: outcomes_of(entrants={"command": "yes 6"}, time_limit=seconds)["yes 6"],
         lambda run: run.output and run.cpu_seconds > 0,
@@ -141,7 +142,8 @@ def test_labels_say_which_entrants_lack_a_technique(cli, write):
     assert "mine runs with no idle steps" in ran.err and "next: satcurl report 'r é'" in ran.err
 
 
-def test_what_a_run_started_is_killed_with_it(write):
+def test_what_a_run_started_is_killed_with_it(write, monkeypatch):
+    monkeypatch.setattr(trial, "LEAST_SECONDS", 0)
     script = write("peer.sh", "setsid sleep 600 & echo $! >> pids$1; sleep $1; echo 6")
 
     def outcome(seconds, **limit):
@@ -295,13 +297,25 @@ def test_every_part_of_the_method_is_an_axis(cli, write):
         ({"time_limit": 0, "entrants": {"oracle": True}}, "above 0"),
         ({"retry": "solved"}, "unknown outcome"),
         ({"jobs": 0}, "jobs must be"),
+        ({"boards": {"family": "deep"}}, "boards: give the boards as the first argument"),
+        ({"commands": "echo 2 | cat"}, "sh -c"),
+        ({"entrants": {"command": "true", "build": "true && true"}}, "sh -c"),
+        ({"backend": "external", "solver_command": "cat > log"}, "sh -c"),
+        ({"entrants": {"command": "true", "build": "echo {seed}"}}, "{seed} is not filled in"),
+        ({"backend": "external", "solver_command": "cat {out}"}, "{out} is not filled in"),
+        ({"name": " "}, "name: expected one line"),
     ],
-    ids=range(8),
+    ids=range(15),
 )
 def test_an_option_acts_or_is_refused(options, message):
     with pytest.raises(satcurl.UsageError, match=message):
         satcurl.bench(EXAMPLE, "r", **options)
     assert not Path("r").exists()
+
+
+def test_a_second_time_limit_is_refused(cli):
+    ran = cli("bench", EXAMPLE, "-o", "r", "--time-limit", 1, "--time-limit", 2)
+    assert ran.code == 2 and "a study has one --time-limit" in ran.err
 
 
 def test_several_values_may_come_in_any_iterable():
@@ -353,8 +367,10 @@ BOARDS = "[[boards]]\nfamily = 'random'\n"
         (BOARDS + "[[entrants]]\nfamilies = 'deep'", "entrants[1].families: 'deep' is not"),
         (BOARDS + "[[entrants]]\ncommand = 'no-such-peer'", "entrants[1].command: "),
         (BOARDS + "[[entrants]]\noracle = true\nprune = 'none'", "entrants[1].prune: unknown key"),
+        (BOARDS + '[[entrants]]\nname = "a\\nb"', "entrants[1].name: expected one line"),
+        (BOARDS + 'name = "\\u001b[2J"', "boards[1].name: expected one line"),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_a_mistake_in_a_study_file_is_named_before_anything_runs(study, message, cli, write):
     ran = cli("bench", write("study.toml", study), "-o", "r")

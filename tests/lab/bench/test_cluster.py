@@ -112,6 +112,9 @@ def test_plugins_reach_a_worker_and_what_stays_behind_stops_the_study(cluster, w
             bench(encoding("e.py", line))
     assert len(records()) == 1
     assert bench(encoding("e.py", f"{large}.read_text()"), files="src/large").rows[0].solved
+    with pytest.raises(satcurl.UsageError, match="gave another answer"):
+        entrants = {"command": "sh -c 'echo ${SPARE:-2}'"}
+        satcurl.bench([FOUR], "r", entrants=entrants, scheduler=cluster[0])
 
 
 def test_a_local_study_opens_no_port_and_outlives_a_launcher(write):

@@ -19,7 +19,7 @@ from satcurl.lab.families.batch import Batch
 from satcurl.lab.results.folder import read_results
 from satcurl.puzzle.writer import contest_text
 from satcurl.runtime.machine import usable_cores
-from support import DATA, EXAMPLE, GATED, is_running, records, row_boards, start, wait_until
+from support import DATA, DEEP, EXAMPLE, GATED, is_running, records, row_boards, start, wait_until
 
 pytestmark = pytest.mark.usefixtures("shared_launcher")
 RUNS = Path("r/runs.jsonl")
@@ -168,7 +168,7 @@ def test_only_new_work_runs_and_unlike_results_stay_apart(bench, cli, write):
 
 
 def test_failed_runs_are_done_again_on_request(cli, write):
-    peer = write("peer.py", "open('mended'); print(6)")
+    peer = write("peer.py", "int(input().split()[0]) == 5 or open('mended'); print(6)")
     bench = "bench", EXAMPLE, "-o", "r", "-j", 1, "--command", f"{{python}} {peer}"
     assert "crashed" in cli(*bench).err
     Path("mended").touch()
@@ -176,6 +176,64 @@ def test_failed_runs_are_done_again_on_request(cli, write):
     assert "0 of 2 runs" in cli(*bench, "--retry", "timeout").err
     assert "1 of 2 runs" in cli(*bench, "--retry").err
     assert list(satcurl.load_results("r")["outcome"]) == ["solved"] * 2
+
+
+# Its trial, on a board of width 5, cannot see what it will answer.
+CHANGING = "sh -c 'read width _; test $width = 5 && echo 7 || cat ans*'"
+
+
+@pytest.mark.parametrize(
+    ("board", "wrong", "right", "alarm"),
+    [
+        ("S.#\n.G.", 3, 2, "it claims 3, but the oracle"),
+        (satcurl.Board(str(DEEP), name="deep optimum=41"), 40, 41, "the known optimum says 41"),
+    ],
+    ids=["by its record", "by other evidence"],
+)
+def test_a_wrong_answer_stays_until_it_is_retried_by_name(board, wrong, right, alarm, write):
+    def bench(folder, **options):
+        return satcurl.bench(
+            [board], folder, entrants={"command": CHANGING}, max_throws=50, **options
+        )
+
+    write("answer", wrong)
+    assert alarm in bench("r").alarms[0]
+    write("answer", right)
+    assert bench("other").ok
+    for folders in (["r", "other"], ["other", "r"]):
+        results = read_results(*folders)
+        assert [run.throws for run in results.records] == [wrong] and alarm in results.alarms[
+            0
+        ].text
+    assert not bench("r", retry=True).ok
+    assert bench("r", retry="wrong").ok
+
+
+def test_one_run_that_differs_between_folders_is_disputed(write):
+    for answer in (41, 42):
+        write("answer", answer)
+        satcurl.bench([DEEP], str(answer), entrants={"command": CHANGING}, max_throws=50)
+    one, other = read_results("41", "42"), read_results("42", "41")
+    assert one.records == other.records and len(one.records) == 1
+    assert "disagree" in one.alarms[0].text and "disagree" in other.alarms[0].text
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        {"status": "unknown", "throws": None, "plan": None, "lower_bound": 42},
+        {"status": "feasible", "lower_bound": 1},
+    ],
+    ids=["a false bound", "the plan that refutes another"],
+)
+def test_a_bare_retry_keeps_a_timeout_that_an_alarm_rests_on(claim):
+    options = {"max_throws": 50, "commands": "echo 41" if claim["lower_bound"] > 1 else "echo 42"}
+    satcurl.bench([DEEP], "r", **options)
+    stopped = claim | {"outcome": "timeout"}
+    runs = (run | stopped if run["kind"] == "solver" else run for run in records())
+    RUNS.write_text(before := "".join(json.dumps(run) + "\n" for run in runs))
+    assert not satcurl.bench([DEEP], "r", **options, retry=True).ok
+    assert RUNS.read_text() == before
 
 
 def test_stored_results_of_format_1_open_whole(cli):

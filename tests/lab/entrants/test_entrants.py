@@ -32,10 +32,16 @@ FILES = {
     "src/settings.py": "N, TOKEN = 1, 'private'",
     "src/early.json": "private",
     "src/b.txt": str(FOUR),
-    "peer/peer.py": "import number\nprint(number.FOUR)\n",
+    "peer/peer.py": "import number\nfrom tool import (\n    part,\n)\nprint(number.FOUR)\n",
     "peer/number.py": "FOUR = 4\n",
     "peer/tool/__init__.py": "",
     "peer/tool/part.py": "",
+    "peer/plot.py": "",
+    "peer/any.sh": "cat *.lp",
+    "peer/rules.lp": "",
+    "peer/a.out": "\x7fELF libmine.so main.c",
+    "peer/libmine.so": "",
+    "peer/main.c": "",
     "peer/solver.py": (DATA / "dimacs_solver.py").read_text(),
     "sh/wrapper.sh": '#!/bin/sh\n. "$(dirname "$0")/env.sh"\necho 4\necho >> "${1:-calls.log}"\n',
     "sh/env.sh": "TOKEN=private\n",
@@ -46,7 +52,7 @@ boards = {file = "b.txt"}
 entrants = [
     {encoding = "mine.py", files = ["*.json", "../lib/**", "settings.py"]},
     {backend = "external", solver_command = "{python} {dir}/../peer/solver.py"},
-    {command = "{python} {dir}/../peer/peer.py", files = "../peer/number.py"},
+    {command = "{python} {dir}/../peer/peer.py", files = ["../peer/number.py", "../peer/tool/*"]},
     {command = "cat {out}/a", build = "cp sh/answer.txt {out}/a", files = "../sh/answer.txt"},
 ]
 """
@@ -57,13 +63,14 @@ def sources(in_empty_folder):
     for name, text in {**FILES, "src/study.toml": STUDY}.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
-    Path("sh/wrapper.sh").chmod(0o755)
+    for program in ("sh/wrapper.sh", "peer/a.out"):
+        Path(program).chmod(0o755)
 
 
-def identity(**table):
+def identity(at_offset=False, **table):
     """As far as it is known without a trial."""
     [entrant] = study_of_options([], {"entrants": table}).entrants
-    return Identity(entrant, Path("r").resolve(), {})
+    return Identity(entrant, Path("r").resolve(), {}, at_offset=at_offset)
 
 
 def stored(folder="r"):
@@ -90,14 +97,17 @@ def edit(file):
         ({"command": "wrapper.sh"}, "sh/env.sh"),
         ({"command": "true --rules=sh/answer.txt"}, "sh/answer.txt"),
         ({"command": "true", "files": "**/answer.*"}, "sh/answer.txt"),
+        ({"command": "sh peer/any.sh"}, "peer/rules.lp"),
+        ({"command": "peer/a.out"}, "peer/libmine.so"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_an_edit_to_a_named_file_makes_a_new_entrant(table, file, monkeypatch):
     monkeypatch.setenv("PATH", str(Path("sh").resolve()), prepend=os.pathsep)
     before, text = identity(**table).key, Path(file).read_text()
     for unrelated in ("src/b.txt", "src/notes.py", "sh/notes.sh.log", "peer/added.txt"):
         edit(unrelated)
+    edit("peer/plot.py"), edit("peer/main.c")
     assert identity(**table).key == before
     edit(file)
     assert identity(**table).key != before
@@ -121,15 +131,35 @@ def test_a_project_may_move_with_its_results():
 
 
 def test_an_edit_to_satcurl_counts_for_those_that_run_it(monkeypatch):
-    shutil.copytree(ROOT / "satcurl", "copy", ignore=shutil.ignore_patterns("__pycache__", "lab"))
+    shutil.copytree(ROOT / "satcurl", "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "encodings", "encodings")
+    monkeypatch.setattr(satcurl.encodings, "__path__", [str(Path("encodings").resolve())])
     monkeypatch.setattr(hashes, "PACKAGE", Path("copy"))
     monkeypatch.setattr(hashes, "own_code", hashes.own_code.__wrapped__)
-    tables = {}, {"command": "{python} -m satcurl solve"}, {"command": "true"}
-    parts = {"reach": [1, 1, 0], "backends": [1, 1, 0], "exporting": [0, 1, 0], "cli": [0, 0, 0]}
-    for part, changes in parts.items():
-        before = [identity(**table).key for table in tables]
-        edit(f"copy/{part}/__init__.py")
-        assert [identity(**table).key != old for table, old in zip(tables, before)] == changes
+    entrants = {
+        "hits": {},
+        "offset": {"at_offset": True},
+        "direct": {"encoding": "direct"},
+        "mine": {"encoding": "src/mine.py", "files": "lib/deep.py"},
+        "satcurl": {"command": "{python} -m satcurl solve"},
+        "true": {"command": "true"},
+    }
+    changes = {
+        "copy/reach/__init__.py": "hits offset direct mine satcurl",
+        "copy/exporting/__init__.py": "satcurl",
+        "copy/cli/__init__.py": "",
+        "copy/lab/comparing/propagation.py": "offset",
+        "copy/lab/comparing/defaults.py": "",
+        "copy/lab/bench/measure.py": "hits offset direct mine satcurl true",
+        "encodings/hits.py": "hits offset mine satcurl",
+        "encodings/direct.py": "direct satcurl",
+        "encodings/added.py": "satcurl",
+    }
+    keys = {name: identity(**table).key for name, table in entrants.items()}
+    for file, changed in changes.items():
+        edit(file)
+        before, keys = keys, {name: identity(**table).key for name, table in entrants.items()}
+        assert [name for name in keys if keys[name] != before[name]] == changed.split(), file
     Path("copy/kit.py").rename("copy/moved.py")
     with pytest.raises(satcurl.SatcurlError, match=r"kit\.py is missing"):
         identity()
@@ -143,8 +173,8 @@ def test_only_what_the_user_named_is_stored(cli):
     commands = "--command", "sh/wrapper.sh run.log", "--command", "sh -c '. sh/env.sh && echo 4'"
     bench = "bench", "src/b.txt", "-o", "r", "--encoding", "src/mine.py", *commands, "-j", 1
     assert (
-        "stored in r/code: mine.py, wrapper.sh; "
-        "a rerun elsewhere would lack deep.py, early.json, settings.py, env.sh\n"
+        "stored in r/code: mine.py and wrapper.sh; "
+        "a rerun elsewhere would lack deep.py, early.json, settings.py and env.sh\n"
     ) in cli(*bench).err
     assert stored() == {"mine.py", "wrapper.sh"}
     assert not any(b"private" in f.read_bytes() for f in Path("r").rglob("*") if f.is_file())
@@ -172,6 +202,13 @@ def test_a_new_name_needs_no_rerun():
     first = satcurl.bench([FOUR], "r", entrants={"oracle": True})
     again = satcurl.bench([FOUR], "r", entrants={"oracle": True, "name": "Log"})
     assert again.records == first.records and [row.entrant for row in again.rows] == ["Log"]
+
+
+def test_an_entrant_under_two_names_runs_twice():
+    entrants = [{"oracle": True, "name": name} for name in "aba"]
+    assert sorted(row.entrant for row in satcurl.bench([FOUR], "r", entrants=entrants).rows) == [
+        *"ab"
+    ]
 
 
 def test_the_code_that_entrants_share():

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 import satcurl
+from satcurl.encodings import hits
+from satcurl.kit import DIRECTIONS, TRUE
 from satcurl.lab.entrants.function_pickle import pickled
 from satcurl.lab.entrants.function_source import source_of
 from satcurl.lab.entrants.functions import Walk
@@ -121,7 +123,7 @@ def test_a_script_resumes_in_a_later_process_and_leaks_no_value(write, cli):
         command = [sys.executable, "-B", write("script.py", SCRIPT)]
         return subprocess.check_output(command, env=surroundings, text=True)
 
-    stored = "stored in r/code: padded(); a rerun elsewhere would lack LOCK, PRIVATE, settings\n"
+    stored = "stored in r/code: padded(); a rerun elsewhere would lack LOCK, PRIVATE and settings\n"
     assert bench(1, token=1) == f"{stored}1 of 1 runs to do\n1 padded\n"
     assert bench(1, token=2) == f"{stored}0 of 1 runs to do\n1 padded\n"
     changed = bench(2, token=2)
@@ -130,7 +132,7 @@ def test_a_script_resumes_in_a_later_process_and_leaks_no_value(write, cli):
     stored = b"".join(file.read_bytes() for file in Path("r").rglob("*") if file.is_file())
     assert b"def padded" in stored and b"private" not in stored and b"TOKEN" not in stored
     ran = cli("bench", "r", "-o", "again")
-    assert ran.code == 2 and "cannot run alone, as it lacks LOCK, PRIVATE, settings" in ran.err
+    assert ran.code == 2 and "cannot run alone, as it lacks LOCK, PRIVATE and settings" in ran.err
 
 
 MODULE = """
@@ -161,6 +163,16 @@ def test_a_text_that_was_edited_after_its_import_is_not_stored(number, write, mo
     write("mine.py", MODULE.replace(number, "777") if number else MODULE + "unused = 777")
     source = source_of(load(ENCODING, module.enc))
     assert "777" not in source.text and bool(source.lacks) == bool(number)
+
+
+def with_constants(f, reach):
+    f.clause([TRUE, *(TRUE for _ in DIRECTIONS)])
+    return hits.encode(f, reach)
+
+
+def test_the_constants_of_the_kit_need_no_storing():
+    satcurl.bench([FOUR], "r", encoding=with_constants)
+    assert [run.throws for run in satcurl.bench("r", "again").records] == [4]
 
 
 def test_a_run_starts_with_empty_caches():

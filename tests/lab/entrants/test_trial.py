@@ -150,11 +150,39 @@ def test_a_rebuilt_program_is_a_new_entrant(write, shared_launcher):
     entrants = [
         {"build": "sh make.sh {out}", "command": each, "name": n} for n, each in commands.items()
     ]
-    assert bench(entrants=entrants)[0] == "stored in r/code: make.sh, wrapper.sh"
+    assert bench(entrants=entrants)[0] == "stored in r/code: make.sh and wrapper.sh"
     assert bench(entrants=entrants)[-1] == "0 of 2 runs to do"
     script("src/solver", "echo 5; exit")
     assert causes(bench(entrants=entrants)) == {"direct": "solver", "wrapped": "solver"}
     assert [run["outcome"] for run in records()] == ["solved", "solved", "wrong", "wrong"]
+
+
+def test_a_command_s_answer_in_its_trial_is_part_of_it(write, shared_launcher):
+    """As with `make run`, nothing names the file that decides what it does."""
+    entrants = {"command": "sh -c 'sh hid*'", "name": "peer"}
+    for text in ("echo 4", "echo 5", "echo 98", "echo 99", "exit 1"):
+        write("hidden", text)
+        remarks = bench(entrants=entrants)
+        assert remarks[-1] == "1 of 1 runs to do"
+    assert causes(remarks) == {"peer": "the answer of its trial"}
+    write("hidden", "echo 4")
+    assert bench(entrants=entrants)[-1] == "0 of 1 runs to do"
+
+
+def test_an_answer_that_varies_does_not_count(write, shared_launcher):
+    entrants = {"command": "sh -c 'echo $$'"}
+    assert "two trials" in bench(entrants=entrants)[0]
+    assert bench(entrants=entrants)[-1] == "0 of 1 runs to do"
+
+
+def test_what_a_library_reads_as_it_is_imported_is_not_the_user_s(write, shared_launcher):
+    Path("site-packages").mkdir()
+    write("site-packages/fonts.py", "open('fontlist.json').close()\nload = lambda name: open(name)")
+    write("fontlist.json", ""), write("table", "")
+    lines = "import sys; sys.path.append('site-packages')", "import fonts; fonts.load('table')"
+    assert bench(encoding=encoding("mine.py", *lines))[0].endswith("would lack table")
+    write("fontlist.json", "rebuilt")
+    assert bench(encoding="mine.py")[-1] == "0 of 1 runs to do"
 
 
 def test_a_build_that_names_no_source_is_said_to_lack_them(shared_launcher):
