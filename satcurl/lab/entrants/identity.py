@@ -149,7 +149,7 @@ def enrol(folder: Path, identities: Sequence[Identity], remark: Callable[[str], 
         if number := twins.setdefault((new.name, *identity.files), len(twins)):
             identity.key = digest([identity.key, number])
         elif identity.key not in roster and (old := latest.get(new.recipe)):
-            values = _differing(old.values, new.values)
+            values = [n for n, value in new.values.items() if old.values.get(n, value) != value]
             new.changed = [name for name in values if not name.endswith("()")]
             changes = (new.changed or values) + _differing(old.files, new.files)
             shown = "formulas" if identity.entrant.has_plugins else "answer"

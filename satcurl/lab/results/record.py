@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from satcurl.lab.results.privacy import without_home
 from satcurl.plugins import Choice
 from satcurl.solving.config import Option, options_of
 
@@ -144,6 +145,7 @@ def decode(line: bytes) -> Record:
         # A file name that is not UTF-8 leaves lone surrogates, which cannot be printed.
         fields = json.loads(_SURROGATE.sub("\ufffd", json.dumps(fields, ensure_ascii=False)))
     record = msgspec.convert(fields, Record)
+    record.reason = record.reason and without_home(record.reason)  # earlier releases left it in
     if "compared" not in fields:
         _mend_older(record)
     return record

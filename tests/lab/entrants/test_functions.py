@@ -172,7 +172,9 @@ def with_constants(f, reach):
 
 def test_the_constants_of_the_kit_need_no_storing():
     satcurl.bench([FOUR], "r", encoding=with_constants)
-    assert [run.throws for run in satcurl.bench("r", "again").records] == [4]
+    remarks = []
+    assert [run.throws for run in satcurl.bench("r", "r", remark=remarks.append).records] == [4]
+    assert remarks[1].endswith("since the last bench: encoding.py")
 
 
 def test_a_run_starts_with_empty_caches():

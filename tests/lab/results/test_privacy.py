@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from satcurl.lab.results.privacy import anonymous, host_id
-from support import FOUR, records
+from satcurl.lab.results.record import decode, encode
+from support import DATA, FOUR, records
 
 MINE = """
 import helper
@@ -46,6 +47,12 @@ def test_only_whole_names_are_hidden(monkeypatch):
     assert host_id(elm) == elm != host_id("oak")
     monkeypatch.setenv("HOME", "/")
     assert anonymous("/ /a") == "/ /a"
+
+
+def test_an_older_record_s_reason_is_read_without_the_home(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/al")
+    old = records(DATA / "results-v4")[0] | {"reason": "/home/al/mine.py, line 2"}
+    assert decode(encode(old)).reason == "~/mine.py, line 2"
 
 
 @pytest.mark.slow
