@@ -45,6 +45,10 @@ class Limits:
         part._deadline, part._next_look = self._deadline, 0
         return part
 
+    def restart(self, seconds: float) -> None:
+        """Set the deadline anew, so many seconds from now."""
+        self.seconds, self._deadline = seconds, time.monotonic() + seconds
+
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
