@@ -201,9 +201,7 @@ def main(names):
         for line, text, encode in mutants(name):
             found, command, lines = outcome(encode, cases)
             counts[found] += 1
-            if command and encode.__name__ == "encode_cp":
-                counts["lose a plan, but are not traced"] += 1
-            elif command:
+            if command:
                 named = is_named(name, line, lines)
                 found = f"{'named' if named else 'NOT NAMED'} by {command}"
                 counts[found] += 1

@@ -11,8 +11,8 @@ from typing import Any, Literal, NamedTuple
 from satcurl.formula.formula import Formula, Key
 from satcurl.runtime.limits import Limits
 
-Kind = Literal["clause", "implies", "exactly_one", "at_most_one", "at_most"]
-PACKAGE = Path(__file__).parents[1]
+Kind = Literal["clause", "implies", "exactly_one", "at_most_one", "at_most", "native", "domain"]
+PACKAGE, CP_MODEL = Path(__file__).parents[1], "ortools/sat/python/*.py"
 
 
 class Place(NamedTuple):
@@ -24,13 +24,16 @@ class Place(NamedTuple):
 
 
 class Constraint(NamedTuple):
-    """One call of a Formula's method. The condition of `implies` is the first literal."""
+    """One call of a Formula's method. The condition of `implies` is the first literal.
+
+    An `encode_cp` has the kinds `native` and `domain`, and its integers count among the literals.
+    """
 
     kind: Kind
     literals: tuple[int, ...]
     # The line that stated it, then the lines that called that one. Empty if satcurl added it.
     stack: tuple[Place, ...]
-    k: int = 1  # of `at_most`
+    k: int = 1  # of `at_most`; or the number of a `native` one in its proto
 
     def add_to(self, formula: Formula) -> None:
         if self.kind == "implies":
@@ -96,20 +99,10 @@ class TracedFormula(Formula):
         # The first row is the constant's. A call that added no row, or left that to another
         # method, has nothing to note.
         if self.constraint_count > 1 + len(self.constraints):
-            plain = tuple(map(operator.index, literals))
-            self.constraints.append(Constraint(kind, plain, self._stack(), k))
-
-    def _stack(self) -> tuple[Place, ...]:
-        frame: FrameType | None = sys._getframe()
-        places = []
-        while frame and (role := _role(frame.f_code.co_filename)) != "satcurl":
-            if role == "encoding":
-                code = frame.f_code
-                places.append(Place(code.co_filename, frame.f_lineno, _function(code.co_qualname)))
-            frame = frame.f_back
-        # Python 3.11 has a frame for a comprehension too. Few stacks differ, so they are shared.
-        stack = tuple(dict.fromkeys(places))
-        return self._stacks.setdefault(stack, stack)
+            plain, stack = tuple(map(operator.index, literals)), stack_of(sys._getframe())
+            # Few stacks differ, so they are shared.
+            stack = self._stacks.setdefault(stack, stack)
+            self.constraints.append(Constraint(kind, plain, stack, k))
 
 
 class UnaliasedFormula(TracedFormula):
@@ -124,10 +117,22 @@ class UnaliasedFormula(TracedFormula):
         return result
 
 
+def stack_of(frame: FrameType | None, line: int = 0) -> tuple[Place, ...]:
+    """The lines of the encoding that led to a frame. With `line`, the frame has since left that."""
+    places = []
+    while frame and (role := role_of(frame.f_code.co_filename)) != "satcurl":
+        if role == "encoding":
+            file, function = frame.f_code.co_filename, _function(frame.f_code.co_qualname)
+            places.append(Place(file, line or frame.f_lineno, function))
+        frame, line = frame.f_back, 0
+    # Python 3.11 has a frame for a comprehension too.
+    return tuple(dict.fromkeys(places))
+
+
 @cache
-def _role(file: str) -> Literal["helper", "encoding", "satcurl"]:
+def role_of(file: str) -> Literal["helper", "encoding", "satcurl"]:
     path = Path(file)
-    if path == PACKAGE / "kit.py" or path.parent == PACKAGE / "formula":
+    if path == PACKAGE / "kit.py" or path.parent == PACKAGE / "formula" or path.match(CP_MODEL):
         return "helper"
     if path.is_relative_to(PACKAGE) and path.parent != PACKAGE / "encodings":
         return "satcurl"

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from satcurl.answers.enumeration import Enumeration
 from satcurl.errors import CheckFailed, SatcurlError, Stopped
+from satcurl.lab.checking.layout import WIDTH, some_of
 from satcurl.lab.checking.pruning_claims import false_claims
 from satcurl.lab.checking.truth import MOST_PLANS, Truth, searched
 from satcurl.lab.checking.unrollings import LONG_SPAN, Unrolling, is_quick, may_get_idle_steps
@@ -335,4 +336,5 @@ def _facts(reach: Reach) -> list[object]:
 def _named(plans: list[str]) -> str:
     if not plans:
         return "there is no plan"
-    return "the plans are " + ", ".join(sorted(plans, key=lambda plan: (len(plan), plan)))
+    plans = sorted(plans, key=lambda plan: (len(plan), plan))
+    return "the plans are " + some_of(plans, most=max(1, WIDTH // max(1, len(plans[-1]))))

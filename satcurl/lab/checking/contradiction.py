@@ -1,5 +1,6 @@
 """Finding a few constraints that contradict some facts. CP-SAT is asked only yes or no."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import cache
@@ -8,6 +9,8 @@ from typing import TypeVar
 
 from satcurl.backends import open_backend
 from satcurl.backends.base import Problem
+from satcurl.backends.cpsat import DEFAULT_PARAMS, solve_proto
+from satcurl.formula.cpsat_tracing import TracedProto
 from satcurl.formula.formula import FALSE, TRUE, Formula
 from satcurl.formula.tracing import Constraint, Place
 from satcurl.kit import Value
@@ -15,13 +18,20 @@ from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
 
 Item = TypeVar("Item")
+# A contradiction that needs more pieces than this is not cut finer, as few of them are shown.
+MOST_PIECES = 12
+MOST_CONFLICTS = 10_000  # for one part of an `encode_cp`
 
 
 class Facts:
     """Clauses that are taken for granted. Those of one literal are the `known` literals."""
 
-    def __init__(self, clauses: Iterable[Sequence[int]], limits: Limits) -> None:
+    def __init__(
+        self, clauses: Iterable[Sequence[int]], limits: Limits, native: TracedProto | None = None
+    ) -> None:
+        """The constraints of an `encode_cp` need the `native` model that they belong to."""
         self._limits, self._backend = limits, open_backend(Config().settings())
+        self._native = native
         self.known = {TRUE}
         self._others: list[Constraint] = []
         for clause in clauses:
@@ -57,21 +67,32 @@ class Facts:
         # A variable that occurs in no constraint counts as false.
         return lambda x: value(renumbered(x)) if abs(renumbered(x)) <= count else x < 0
 
+    def allow(self, constraints: Iterable[Constraint]) -> bool:
+        """Whether the facts and the constraints may have a solution together."""
+        if self._clash or not self._native:
+            return bool(self.solution(constraints))
+        part = self._native.part(constraints, self.known)
+        params = DEFAULT_PARAMS | {"max_number_of_conflicts": MOST_CONFLICTS}
+        # A part may also be too hard, or lack a domain or an interval that makes it valid.
+        return bool(solve_proto(part, self._limits, **params).status.name != "INFEASIBLE")
+
     def contradiction(self, constraints: Iterable[Constraint]) -> list[Constraint]:
-        """A minimal set of constraints, on a minimal set of lines, that has no solution.
+        """A small set of constraints, on a minimal set of lines, that has no solution.
 
         It is empty if they have one together. Of several such sets, it prefers an early one.
         """
-        lines = list(by_line(part for each in constraints for part in self._open(each)).values())
+        constraints = [part for each in constraints for part in self._open(each)]
+        lines = list(by_line(constraints).values())
 
         def contradict(lines: list[list[Constraint]]) -> bool:
-            return not self.solution(chain(*lines))
+            return not self.allow(chain(*lines))
 
         if not contradict(lines):
             return []
         alone = next(([line] for line in lines if contradict([line])), None)
-        core = list(chain(*(alone or _minimal(lines, contradict))))
-        return _minimal(core, lambda fewer: not self.solution(fewer))
+        places = by_line(chain(*(alone or _minimal(lines, contradict))))
+        core = [each for each in constraints if each.stack[0] in places]
+        return _minimal(core, lambda fewer: not self.allow(fewer), MOST_PIECES)
 
     def _open(self, constraint: Constraint) -> list[Constraint]:
         """The parts of a constraint that the known literals do not settle."""
@@ -94,10 +115,12 @@ def by_line(constraints: Iterable[Constraint]) -> dict[Place, list[Constraint]]:
     return lines
 
 
-def _minimal(items: list[Item], suffice: Callable[[list[Item]], bool]) -> list[Item]:
+def _minimal(
+    items: list[Item], suffice: Callable[[list[Item]], bool], most_pieces: float = math.inf
+) -> list[Item]:
     """Drop halves, then quarters and so on, last ones first, as long as the rest suffices."""
     size = len(items)
-    while size > 1:
+    while size > 1 and len(items) <= most_pieces * size:
         size = (size + 1) // 2
         for start in reversed(range(0, len(items), size)):
             if suffice(rest := items[:start] + items[start + size :]):

@@ -17,7 +17,7 @@ from satcurl.lab.checking.layout import paragraph
 from satcurl.lab.checking.pruning_claims import dropped_facts
 from satcurl.lab.checking.solution_table import SolutionTable
 from satcurl.lab.checking.tallies import Diagnosis
-from satcurl.lab.checking.traced_model import TracedModel
+from satcurl.lab.checking.traced_model import TracedModel, build_traced_proto
 from satcurl.lab.checking.true_game import PLAN, TrueGame
 from satcurl.lab.checking.truth import MOST_PLANS
 from satcurl.lab.checking.unrollings import Unrolling, is_quick
@@ -29,7 +29,7 @@ from satcurl.reach.facts import Reach
 from satcurl.runtime.guard import guarded
 from satcurl.runtime.limits import Limits
 from satcurl.solving.config import Config
-from satcurl.solving.model import NotRefined, build_model
+from satcurl.solving.model import Model, NotRefined, build_model
 from satcurl.solving.solver import Solver
 
 # The time for an explanation, unless the user has set a limit.
@@ -103,22 +103,17 @@ def _explain(
         table = SolutionTable(plans.built, board, plans.answer.solution)
         if encoding.native:
             return table.of_proto(plans.built.body, plans.answer.values)
-        return table.of_formula(_traced(plans, encoding, reach, limits))
-    if encoding.native:
-        return Diagnosis(
-            paragraph(
-                f"The model rules out the legal plan {plan}, so there is no solution to show. "
-                "satcurl cannot tell which constraints do that, or at which step: it traces "
-                "encode(f, reach), but not encode_cp."
-            )
-        )
-    return blame(_traced(plans, encoding, reach, limits), game, partial(_file_name, encoding))
+        return table.of_formula(trusted_model(plans.built, encoding, reach, limits))
+    built = build_traced_proto(encoding, reach, limits) if encoding.native else plans.built
+    return blame(trusted_model(built, encoding, reach, limits), game, partial(file_name, encoding))
 
 
-def _traced(plans: Enumeration, encoding: Plugin, reach: Reach, limits: Limits) -> TracedModel:
-    model = TracedModel(plans.built, reach, limits)
-    with suppress(EncodingError):  # it may be written for some boards only
-        model.distrust(_misleading_names(encoding, limits))
+def trusted_model(built: Model, encoding: Plugin, reach: Reach, limits: Limits) -> TracedModel:
+    """The model, in which only those names have a meaning that hold what they seem to."""
+    model = TracedModel(built, reach, limits)
+    if not encoding.native:
+        with suppress(EncodingError):  # it may be written for some boards only
+            model.distrust(_misleading_names(encoding, limits))
     return model
 
 
@@ -146,7 +141,7 @@ def _misleading_names(encoding: Plugin, limits: Limits) -> set[str]:
     return misleading
 
 
-def _file_name(encoding: Plugin, file: str) -> str:
+def file_name(encoding: Plugin, file: str) -> str:
     """As the user gave it, or else from the current folder if it lies below that."""
     if encoding.file and file == encoding.file.path:
         return encoding.file.name

@@ -3,14 +3,16 @@
 import textwrap
 from collections.abc import Sequence
 
+from satcurl.pictures.terminal import printable
+
 WIDTH = 100
-MOST_NAMES = 24
+MOST_NAMES = 12
 
 
 def paragraph(text: str, indent: str = "") -> str:
     """Wrapped at spaces only. Later lines are indented as far as the first."""
     return textwrap.fill(
-        text,
+        printable(text),
         WIDTH,
         initial_indent=indent,
         subsequent_indent=" " * len(indent),
@@ -19,7 +21,7 @@ def paragraph(text: str, indent: str = "") -> str:
     )
 
 
-def some_of(names: Sequence[str], separator: str = ", ") -> str:
-    if len(names) > MOST_NAMES + 1:
-        names = [*names[:MOST_NAMES], f"{len(names) - MOST_NAMES:,} more"]
+def some_of(names: Sequence[str], separator: str = ", ", most: int = MOST_NAMES) -> str:
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
     return separator.join(names)

@@ -16,8 +16,8 @@ from satcurl.lab.checking.true_game import STATE, Moment, TrueGame, Variable, ti
 from satcurl.puzzle.board import LETTERS, Board
 from satcurl.solving.model import Model
 
-# In a long game, only so many steps are shown up to the first disagreement, and up to the end.
-MOST_STEPS = 20
+# Only so many steps are shown up to the first disagreement, and after them only the last one.
+MOST_STEPS, MOST_BRICKS, MOST_VARIABLES = 5, 3, 24
 NATIVE = (
     "satcurl cannot tell what the variables of encode_cp mean, so it compares only the directions "
     "and the win with the game. Each variable is listed under the first number in its name."
@@ -104,17 +104,19 @@ class SolutionTable:
     ) -> Diagnosis:
         wrong = next((variable for variable, truth in truths if not solution(truth)), None)
         last = len(self._moments) - 1
-        ends = {last, wrong.step or 0} if wrong else {last}
-        steps = sorted({t for end in ends for t in range(max(0, end - MOST_STEPS + 1), end + 1)})
+        end = wrong.step or 0 if wrong else last
+        steps = sorted({*range(max(0, end - MOST_STEPS + 1), end + 1), last})
         rows = []
         for t in [*steps, None]:
-            true = some_of([name for step, name in dict.fromkeys(names) if step == t])
+            of_step = [name for step, name in dict.fromkeys(names) if step == t]
+            true = some_of(of_step, most=MOST_VARIABLES)
             if t is not None:
                 rows += [self._game_row(t), paragraph(true or "none", "  solution: ")]
             elif true:
                 rows += ["no step", paragraph(true, "  solution: ")]
             if wrong and t == wrong.step:
-                rows.append(f"  >>> first disagreement: {self._disagreement(wrong, solution)}")
+                marker = "  >>> first disagreement: "
+                rows.append(paragraph(self._disagreement(wrong, solution), marker))
         opening = f"{self._opening} These are the true variables of its solution. {note}"
         return Diagnosis(paragraph(opening) + "\n\n" + "\n".join(rows))
 
@@ -131,5 +133,5 @@ class SolutionTable:
         text = self._game.describe(moment)
         if gone := [move.brick for move in self._game.moves[: moment.thrown] if move.brick]:
             latest_first = [cell_name(self._board, brick) for brick in reversed(gone)]
-            text += f"; already broken: {some_of(latest_first)}"
+            text += f"; already broken: {some_of(latest_first, most=MOST_BRICKS)}"
         return f"step {t}\n" + paragraph(text, "  game:     ")

@@ -1,25 +1,37 @@
 """A model whose constraints are traced to their lines, and how a real game maps onto its steps."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from itertools import count, pairwise
 
+from satcurl.formula.cpsat_tracing import TracedProto
 from satcurl.formula.formula import FALSE, TRUE
-from satcurl.formula.tracing import TracedFormula
 from satcurl.lab.checking.contradiction import Facts
-from satcurl.lab.checking.true_game import Moment, TrueGame, Variable, variables_of
+from satcurl.lab.checking.true_game import (
+    Moment,
+    TrueGame,
+    Variable,
+    native_variables,
+    variables_of,
+)
+from satcurl.plugins import Plugin
 from satcurl.reach.facts import Reach
 from satcurl.runtime.limits import Limits
-from satcurl.solving.model import Model
+from satcurl.solving.model import Model, build_model
 
 
 class TracedModel:
-    """The `model` must have been built in a TracedFormula."""
+    """The `model` must have been built in a TracedFormula, or by `build_traced_proto`."""
 
     def __init__(self, model: Model, reach: Reach, limits: Limits) -> None:
-        self._model, self._reach, self.limits = model, reach, limits
-        assert isinstance(model.body, TracedFormula)
-        self.constraints = [each for each in model.body.constraints if each.stack]
-        self.variables = variables_of(model.body, model.timeline)
+        self._model, self._reach, self.limits, body = model, reach, limits, model.body
+        self.native = body if isinstance(body, TracedProto) else None
+        if self.native:
+            constraints = self.native.constraints()
+            self.variables = native_variables(self.native.proto, model.timeline)
+        else:
+            constraints, self.variables = body.constraints, variables_of(body, model.timeline)
+        self.constraints = [each for each in constraints if each.stack]
         # A literal may have several names, of which the first is shown.
         self.named = {abs(each.literal): each for each in reversed(self.variables)}
 
@@ -56,7 +68,8 @@ class TracedModel:
 
     def facts(self, game: TrueGame, variables: Iterable[Variable]) -> Facts:
         """That the plan is played, and that these variables have their true values."""
-        new = count(self._model.body.variable_count + 1)
+        # An `encode_cp` has no idle steps, so it needs no new variables.
+        new = count(0 if self.native else self._model.body.variable_count + 1)
         literals = [
             {moment: next(new) if len(moments) > 1 else TRUE for moment in moments}
             for moments in self.moments(game)
@@ -72,7 +85,14 @@ class TracedModel:
                 for moment, literal in literals[variable.step or 0].items():
                     if (value := game.value(variable, moment)) is not None:
                         clauses.append([-literal, variable.literal if value else -variable.literal])
-        return Facts(clauses, self.limits)
+        return Facts(clauses, self.limits, self.native)
+
+
+def build_traced_proto(encoding: Plugin, reach: Reach, limits: Limits) -> Model:
+    """The model of an `encode_cp`, whose body is a TracedProto."""
+    traced = copy(encoding)
+    traced.function = body = TracedProto(encoding.function)
+    return Model(body, build_model(traced, reach, limits).timeline)
 
 
 def _moments_in_spans(game: TrueGame, reach: Reach) -> Iterator[Moment]:

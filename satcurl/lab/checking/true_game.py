@@ -61,6 +61,13 @@ def variables_of(formula: Formula, turns: Timeline) -> list[Variable]:
     return [*named, *timeline_variables(turns), *_state_variables(turns)]
 
 
+def native_variables(proto: Any, turns: Timeline) -> list[Variable]:
+    """Those of an `encode_cp`. Only its timeline has a meaning, as its names are plain text."""
+    names = enumerate((each.name for each in proto.variables), 1)
+    named = [Variable(x, "{name}", (name,), None, None, ()) for x, name in names if name]
+    return [*timeline_variables(turns), *named]
+
+
 def timeline_variables(turns: Timeline) -> Iterator[Variable]:
     for t, won in enumerate(turns.won):
         yield Variable(won, "won({step})", (t,), t, "won", ())

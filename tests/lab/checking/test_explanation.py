@@ -102,7 +102,7 @@ def test_the_first_random_boards_show_an_illegal_plans_solution(
     result = satcurl.crosscheck(encoding="mine.py", prune="none")
     assert result.failure.lines == []
     assert re.search(f"\n  >>> first disagreement: .*{marks}", str(result.failure))
-    assert re.search(r"\nstep 0\n  game: +\w.*\n  solution: \w+\(0", str(result.failure))
+    assert re.search(r"\nstep (\d)\n  game: +\w.*\n  solution: \w+\(\1", str(result.failure))
     assert ("cannot tell what the variables" in flat(result.failure)) == (name == "table")
 
 
@@ -148,10 +148,83 @@ def test_a_function_in_a_notebook_is_quoted_from_its_cell(monkeypatch):
     assert "- TRUE implies not direction(1,R)" in str(failure)
 
 
-def test_a_native_encoding_is_told_what_cannot_be_named(broken):
-    broken("table", "alive.get(brick, True)", "True")
-    failure = failure_on("S.#G")
-    assert failure.lines == [] and "cannot tell which constraints" in flat(failure)
+@pytest.mark.parametrize(
+    ("old", "new", "shows"),
+    [
+        ("alive.get(brick, True)", "True", "in standing_bricks_block, called from line"),
+        ("[row.origin for", "[row.target for", "- element of: throw(0)"),
+        ("integer == value", "integer == value + 1", "- if direction(0,R): heading(0) in {2}"),
+        ("len(table) - 1,", "max(0, len(table) - 2),", "- throw("),
+        ("from_values(values)", "from_values(values[:1])", "in column"),
+        (", alive[brick]])", ", ~alive[brick]])", "- exactly_one of: "),
+    ],
+)
+def test_the_line_of_a_native_constraint_or_domain_is_named(old, new, shows, broken):
+    line = broken("table", old, new)
+    failure = failure_on("S.#G", WALLS, prune="none")
+    assert ("mine.py", line) in failure.lines and len(failure.lines) <= 6
+    assert shows in flat(failure) and "rules out the legal plan" in flat(failure)
+
+
+def test_a_native_constraint_is_traced_by_any_route(write):
+    write("helper.py", "def forbid(model, x):\n    model.add_bool_or(~each for each in x)\n")
+    source = (
+        "from helper import forbid\n"
+        "from satcurl.encodings import table\n"
+        "def encode_cp(model, reach, route='helper'):\n"
+        "    turns = table.encode_cp(model, reach)\n"
+        "    right, add = turns.direction[0][1], model.proto.constraints.add\n"
+        "    if route == 'helper': forbid(model, [right])\n"
+        "    if route == 'proto': add().bool_or.literals.append(~right.index)\n"
+        "    if route == 'intervals':\n"
+        "        first = model.new_fixed_size_interval_var(0, 2, '')\n"
+        "        second = model.new_optional_fixed_size_interval_var(1, 2, right, '')\n"
+        "        model.add_no_overlap([first, second])\n"
+        "    return turns\n"
+    )
+    write("mine.py", source)
+    expected = {
+        "helper": [("helper.py", 2)],
+        "proto": [("mine.py", 7)],
+        "intervals": [("mine.py", 9), ("mine.py", 10), ("mine.py", 11)],
+    }
+    for route, lines in expected.items():
+        options = {"encoding": "mine.py", "encoding_params": {"route": route}}
+        assert satcurl.replay("S.G", "R", **options).failure.lines == lines
+
+
+def test_at_most_six_lines_are_named_and_the_wrong_one_is_among_them(broken):
+    copies = "".join(
+        f"        copy = model.new_bool_var(''); model.add(copy == way); way = copy  # {n}\n"
+        for n in range(8)
+    )
+    source = (
+        "from satcurl.encodings import table\n"
+        "def encode_cp(model, reach):\n"
+        "    turns, ways = table.encode_cp(model, reach), []\n"
+        "    for throw in turns.direction[:2]:\n"
+        "        way = throw[1]\n"
+        f"{copies}"
+        "        ways.append(way)\n"
+        "    model.add_at_most_one(ways)\n"
+        "    return turns\n"
+    )
+    Path("mine.py").write_text(source)
+    failure = satcurl.replay("S.#G", "RR", encoding="mine.py").failure
+    assert len(failure.lines) == 6 and ("mine.py", 15) in failure.lines
+    assert len(re.findall(r"mine.py:\d+", str(failure))) == 9
+
+
+def test_a_terminal_escape_stays_text(write):
+    source = (
+        "from satcurl.encodings import hits\n"
+        "def encode(f, reach):\n"
+        "    x = f.variable('\x1b[2J')\n"
+        "    f.implies(1, [x, -x])  # \x1b[31m\n"
+        "    return hits.encode(f, reach)\n"
+    )
+    shown = str(satcurl.replay("S.G", "R", encoding=write("mine.py", source)))
+    assert "[31m" in shown and "[2J" in shown and "\x1b" not in shown
 
 
 def test_a_limit_costs_only_the_explanation(broken, monkeypatch):
