@@ -19,9 +19,9 @@ from satcurl.solving.config import Config
 from satcurl.solving.solver import Solver
 
 # A unit of work takes roughly a microsecond.
-WORK_PER_BOARD, QUICK_SOLVE = 45e6, 0.5e6
-PER_CELL, PER_STATE, PER_DETERMINISTIC_SECOND = 0.1, 4, 1.5e6
-REWARDS = (2, 3, 5, 1, 0.5)  # each finds plans on dense boards that the others miss
+WORK_PER_BOARD, QUICK_SOLVE = 35e6, 0.5e6
+PER_CELL, PER_STATE, PER_DETERMINISTIC_SECOND = 0.1, 4, 2.5e6
+REWARDS = (2, 3, 5, 1, 0.5, 0)  # each finds plans on dense boards that the others miss
 LONG_SEARCH = 10e6  # its states, times the board's width plus height
 OUT_OF_WORK = "no board was found within the budget of work; try another seed or other parameters"
 
@@ -43,7 +43,7 @@ def is_solvable(board: Board, budget: Budget) -> bool:
 
     def greedily(reward: float, states: float) -> bool | None:
         with suppress(OutOfBudget):
-            return can_be_won(board, reward, states)
+            return can_be_won(board, reward, min(states, budget.left / PER_STATE))
         budget.spend(PER_STATE * states)
         return None
 

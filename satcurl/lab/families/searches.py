@@ -8,7 +8,7 @@ from satcurl.puzzle.oracle import OutOfBudget
 
 _BROKEN = bytes([ICE])
 STATES_PER_SIDE = 40
-LONGEST_CALL = 20  # of CP-SAT, in its deterministic seconds, which count work and not time
+LONGEST_CALL = 10  # of CP-SAT, in its deterministic seconds, which count work and not time
 
 
 def shortest_win(board: Board, budget: int) -> int | None:

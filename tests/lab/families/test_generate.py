@@ -10,6 +10,7 @@ import pytest
 
 import satcurl
 from satcurl.lab.families import budget, gates, known_optimum, networks, origin_of
+from satcurl.lab.families.catalog import FAMILIES
 from satcurl.lab.families.dimacs import ClauseList, read_cnf
 from satcurl.lab.families.gates import from_formula
 from satcurl.lab.families.grids import ORIENTATIONS, oriented
@@ -18,7 +19,7 @@ from satcurl.lab.families.searches import can_be_won, shortest_win
 from satcurl.lab.families.suites import suite
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.writer import contest_text
-from support import EXAMPLE, random_boards
+from support import EXAMPLE, ROOT, random_boards
 
 # The first five are the output of the first release.
 OUTPUT_HASHES = {
@@ -154,6 +155,52 @@ def test_the_filter_by_the_optimum():
     assert all(known_optimum(each) >= 50 for each in satcurl.generate("gates", 2, min_optimum=50))
 
 
+def test_a_lowest_optimum_alone_picks_the_boards_that_a_range_does():
+    options = {"density": 0.4, "count": 8, "min_optimum": 5}
+    boards = satcurl.generate("random", 7, **options)
+    assert min(map(by_search, boards)) == 5
+    in_range = satcurl.generate("random", 7, max_optimum=49, **options)
+    assert list(map(str, boards)) == list(map(str, in_range))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_family_is_known_by_its_names_has_fixed_boards_and_is_in_the_manual(family):
+    options = {"room": 3} if "room" in FAMILIES[family].options else {}
+    assert origin_of(satcurl.generate(family, 4, count=1, **options)[0])[0] == family
+    assert any(arguments.startswith(f"{family} ") for arguments in OUTPUT_HASHES)
+    assert f"| `{family}` |" in (ROOT / "docs" / "families.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("seed", "expected"), [(403, "af31b4a901aae739"), (910093, "a9a72b0f18971d12")]
+)
+def test_a_dense_board_needs_no_shortest_plan(seed, expected):
+    (made,) = satcurl.generate("deep", 25, density=0.95, count=1, seed=seed)
+    assert short_hash(str(made)) == expected
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "deep --size 22 --density 0.95 --seed 1027",
+        "deep --size 25 --density 0.95 --max-optimum 99 --seed 910093",
+        "random --size 200 --min-optimum 1000 --seed 5",
+        "gates --size 60 --min-optimum 5000 --seed 6",
+    ],
+)
+def test_a_search_for_a_board_ends_with_its_budget_of_work(arguments, cli, monkeypatch):
+    monkeypatch.setattr(budget, "WORK_PER_BOARD", 1e5)
+    code, out, err = cli("generate", *arguments.split(), "--count", 1)
+    assert (code, out) == (3, "") and err.count("\n") == 1
+    assert f"seed={arguments.split()[-1]} " in err and "budget of work" in err
+
+
+def test_a_formula_that_is_too_hard_gets_no_optimum(monkeypatch):
+    monkeypatch.setattr(gates, "LONGEST_CALL", 1e-6)
+    with pytest.raises(satcurl.SatcurlError, match=r"seed=0 index=0: the formula is too hard"):
+        satcurl.generate("gates", 100, count=1)
+
+
 def test_each_family_is_what_it_says():
     assert all(satcurl.solve(each, None).throws > 10 for each in satcurl.generate("deep", 20))
     assert all(by_search(each) > 12 for each in satcurl.generate("knotty", 6, count=2))
@@ -171,9 +218,8 @@ def test_boards_are_not_solved_unless_a_filter_asks(monkeypatch):
 def test_the_searches_of_the_families_agree_with_the_oracle():
     for each in random_boards(400, seed=3, largest=6):
         best = fewest_throws(each, None)
-        assert shortest_win(each, 10**6) == best and can_be_won(each, 2, 10**6) == bool(best), str(
-            each
-        )
+        assert shortest_win(each, 10**6) == best, str(each)
+        assert {can_be_won(each, reward, 10**6) for reward in (0, 2)} == {bool(best)}, str(each)
         assert looks_winnable(each) or not best
 
 
