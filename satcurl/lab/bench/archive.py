@@ -19,7 +19,7 @@ from satcurl.errors import InputError, SatcurlError
 from satcurl.lab.bench.storage import BoardRef, store_boards, stored_boards
 from satcurl.lab.bench.study import BoardSet, Study
 from satcurl.lab.entrants.commands import absolute, is_python, with_neighbours
-from satcurl.lab.entrants.entrant import Entrant, import_folders, solver_entrant
+from satcurl.lab.entrants.entrant import Entrant, import_folders, import_limits, solver_entrant
 from satcurl.lab.entrants.hashes import digest, file_hash
 from satcurl.lab.entrants.identity import Identity
 from satcurl.lab.results.folder import STUDIES, study_files
@@ -239,7 +239,7 @@ def _with_plugins_loaded(
     names = {key: entrant.options[key] for key in (*plugins, "solver_command")}
     options = entrant.options | plugins | {"solver_command": shlex.join(entrant.words) or None}
     with entrant.in_its_folders():
-        loaded = solver_entrant(options | dict(limits), names)
+        loaded = solver_entrant(options | import_limits(limits), names)
     given = ("name", "families", "files", "unlisted", "cwd")
     return replace(loaded, **{key: getattr(entrant, key) for key in given})
 

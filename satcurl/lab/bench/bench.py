@@ -21,6 +21,7 @@ from satcurl.lab.bench.study_file import read_study, study_of_options, with_file
 from satcurl.lab.bench.trial import identify
 from satcurl.lab.bench.workers import cluster_runner, local_runner
 from satcurl.lab.entrants.axes import solver_entrants
+from satcurl.lab.entrants.entrant import Entrant
 from satcurl.lab.entrants.hashes import own_code
 from satcurl.lab.entrants.identity import Identity, enrol
 from satcurl.lab.entrants.inputs import build_all
@@ -92,7 +93,7 @@ class Bench:
         for text in dict.fromkeys(text for study in studies for text in study.remarks):
             self.remark(text)
         address, records = self.scheduler, dict[str, Record]()
-        left_out: dict[str, str] = {}
+        left_out, entrants = dict[str, str](), dict[str, Entrant]()
         jobs = min(usable_cores(), self.jobs or usable_cores())
         with (
             folder_lock(self.folder),
@@ -113,9 +114,10 @@ class Bench:
                     last = {"format": 1, "entrants": [identity.key for identity in identities]}
                     write_file(self.folder / LAST_COMPARISON, json.dumps(last))
                 left_out |= study.left_out
+                entrants |= {identity.key: identity.entrant for identity in identities}
                 records |= {record.key: record for record in self._complete(runs, log, runner)}
         results = Results([self.folder], log.records.values())
-        return Summary(results, list(records.values()), Counter(left_out.values()))
+        return Summary(results, list(records.values()), Counter(left_out.values()), entrants)
 
     def _prepared(self, study: Study) -> Study:
         """With its programs built and its boards generated."""

@@ -20,6 +20,7 @@ from satcurl.lab.bench.job import Fields, Job, Measured, unpack_board
 from satcurl.lab.bench.worker_files import unpacked
 from satcurl.lab.comparing.measures import MEASURE_SECONDS, NO_MEASURES, measure_model
 from satcurl.lab.entrants.commands import fill
+from satcurl.lab.entrants.entrant import import_limits
 from satcurl.lab.entrants.file_use import FileUse, watching
 from satcurl.lab.entrants.formulas import trial_formulas
 from satcurl.lab.entrants.hashes import digest
@@ -71,7 +72,7 @@ def measure(job: Job) -> Measured:
             ended = (_run_oracle if entrant.kind == "oracle" else _run_command)(job, board)
         else:
             work = _trial if job.is_trial and entrant.has_plugins else partial(_solve, job, board)
-            ended = _in_child(job, work, _limits(job, GRACE_SECONDS), observer)
+            ended = _in_child(job, work, config["time_limit"], observer)
             if at_offset:
                 measures = _model_measures(job, board, ended, observer)
     found: Fields = {"time": ended.seconds, "cpu_seconds": ended.cpu_seconds, **_outcome(ended)}
@@ -130,13 +131,12 @@ def _model_measures(job: Job, board: Board, run: Ended, observer: Observer) -> F
     def work(config: Config) -> Fields:
         return measure_model(Solver(config), board=board, propagation=propagation)
 
-    limits = Limits(MEASURE_SECONDS + GRACE_SECONDS, job.fields["config"]["memory_limit"])
-    found = _in_child(job, work, limits, observer).value
+    found = _in_child(job, work, MEASURE_SECONDS, observer).value
     return found if found and "outcome" not in found else {}
 
 
 def _in_child(
-    job: Job, work: Callable[[Config], Fields], limits: Limits, observer: Observer
+    job: Job, work: Callable[[Config], Fields], seconds: float, observer: Observer
 ) -> Ended:
     """Do the work with the entrant's plug-ins loaded. A failure comes back as an outcome."""
     entrant, config = job.entrant, job.fields["config"]
@@ -147,7 +147,9 @@ def _in_child(
         random.seed(config["seed"])  # before a plug-in's import, which may set a seed of its own
         os.environ.update(entrant.environment())
         functions = pickle.loads(job.for_worker.functions) if job.for_worker else {}
-        return work(entrant.config(**of_the_run, **functions, check="off"))
+        loaded = entrant.config(**of_the_run, **functions, check="off")
+        children.send_to_parent(None)  # the work's time starts now
+        return work(loaded)
 
     def work_or_fail() -> Fields:
         try:
@@ -166,7 +168,8 @@ def _in_child(
 
     if entrant.has_plugins:
         forget_user_modules()  # so that the run is seen to read them
-    return children.run(work_or_fail, limits)
+    limits = Limits(import_limits(config)["time_limit"], config["memory_limit"])
+    return children.run(work_or_fail, limits, lambda _: limits.restart(seconds + GRACE_SECONDS))
 
 
 @cache
@@ -214,9 +217,9 @@ def _run_command(job: Job, board: Board) -> Ended:
     return ended._replace(value=claim)
 
 
-def _limits(job: Job, grace: float = 0) -> Limits:
+def _limits(job: Job) -> Limits:
     config = job.fields["config"]
-    return Limits(config["time_limit"] + grace, config["memory_limit"])
+    return Limits(config["time_limit"], config["memory_limit"])
 
 
 def _throw_limit(job: Job, board: Board) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 from satcurl.backends import open_backend
 from satcurl.errors import SatcurlError, UsageError
 from satcurl.lab.entrants.commands import fill, words_of
-from satcurl.lab.entrants.entrant import Entrant, solver_entrant
+from satcurl.lab.entrants.entrant import Entrant, import_limits, solver_entrant
 from satcurl.plugins.plugin import is_file, name_of
 from satcurl.runtime.arguments import as_list
 from satcurl.solving.config import KINDS, OPTIONS, Config, NeedsCpsat, takes
@@ -30,7 +30,7 @@ def solver_entrants(
 
     Where an axis has several values, an option goes only to those of them that take it.
     """
-    entrants, remarks = [], []
+    entrants, remarks, limits = [], [], import_limits(limits)
     for chosen in _combinations(axes):
         names = {key: os.fspath(chosen[key]) for key in PLUGINS if is_file(chosen.get(key))}
         options = chosen | {key: base / name for key, name in names.items()}

@@ -20,6 +20,9 @@ from satcurl.lab.results.record import EntrantKind
 from satcurl.plugins.libraries import is_library
 from satcurl.solving.config import Config, options_of
 
+# A plug-in's import is no part of a run's time, and may take this much longer than a run.
+IMPORT_SECONDS = 20.0
+
 
 class Entrant(Struct, kw_only=True):
     """It can be sent to a run, as it holds no loaded plug-in."""
@@ -119,6 +122,10 @@ def _folders(copies: Mapping[Path, Path]) -> dict[Path, Path]:
             if old.name != new.name:
                 break
     return folders
+
+
+def import_limits(limits: Mapping[str, float]) -> dict[str, float]:
+    return {**limits, "time_limit": limits["time_limit"] + IMPORT_SECONDS}
 
 
 def solver_entrant(options: Mapping[str, Any], names: Mapping[str, str]) -> Entrant:

@@ -3,11 +3,14 @@
 import html
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from satcurl.lab.results.folder import Results
 from satcurl.lab.results.labels import groups, switched_off
 from satcurl.lab.results.record import OUTCOMES, Record
+
+if TYPE_CHECKING:
+    from satcurl.lab.entrants.entrant import Entrant
 
 MOST_ALARMS = 20
 
@@ -31,11 +34,16 @@ class Summary:
     """The study's runs, judged with all that their folder holds. It is also the folder's path."""
 
     def __init__(
-        self, results: Results, records: Sequence[Record], left_out: Mapping[str, int] | None = None
+        self,
+        results: Results,
+        records: Sequence[Record],
+        left_out: Mapping[str, int],
+        entrants_by_key: "Mapping[str, Entrant]",
     ) -> None:
         """`left_out` counts the boards that got no run, by the reason."""
+        self.entrants_by_key = entrants_by_key  # by identity, as they ran
         self.folder, self.records = results.folder, list(records)
-        self.results, self.left_out = results, dict(left_out or {})
+        self.results, self.left_out = results, dict(left_out)
         self.alarms = [alarm.text for alarm in results.alarms_about(run.entrant for run in records)]
         self.crashes = {
             results.labels[record.entrant]: record.reason

@@ -18,6 +18,7 @@ from satcurl.lab.families.batch import Batch
 from satcurl.lab.families.suites import SUITES, suite
 from satcurl.lab.results.folder import read_results
 from satcurl.puzzle.writer import contest_text
+from satcurl.reach import LEVELS
 from satcurl.solving.model import BRANCHINGS
 from support import DEEP, EXAMPLE, FOUR, KNOTTY, board, records, with_enough_time
 
@@ -87,10 +88,26 @@ def test_each_failure_is_its_own_outcome_and_none_stops_the_study(cli, write):
 @pytest.mark.slow
 def test_a_run_is_stopped_wherever_it_hangs(write, pigeons, monkeypatch):
     monkeypatch.setattr(trial, "LEAST_SECONDS", 0)
-    hangs, stalls = misbehaving("time.sleep(600)"), "import time\ntime.sleep(600)"
-    files = [pigeons, write("hangs.py", hangs), write("stalls.py", stalls)]
+    files = [pigeons, write("hangs.py", misbehaving("time.sleep(600)"))]
     runs = outcomes_of(encoding=files, time_limit=0.1)
-    assert [run.outcome for run in runs.values()] == ["timeout"] * 3
+    assert [run.outcome for run in runs.values()] == ["timeout"] * 2
+
+
+@pytest.mark.slow
+def test_an_import_has_a_limit_of_its_own(monkeypatch):
+    """A function's launcher is a fork, so the shorter limits hold there too."""
+    monkeypatch.setattr("satcurl.lab.bench.measure.GRACE_SECONDS", 0)
+    monkeypatch.setattr(trial, "LEAST_SECONDS", 0)
+
+    def outcome(name, seconds, limit):
+        Path(name).write_text(f"import time\ntime.sleep({seconds})\n" + misbehaving("pass"))
+        options = {"encoding": name, "prune": lambda *given: LEVELS["mutex"](*given)}
+        return satcurl.bench([FOUR], "r", **options, time_limit=limit).records[0].outcome
+
+    # The import always takes longer than the limit, whichever limit this machine needs.
+    with_enough_time(lambda s: outcome("slow.py", 1.5 * s, s), "solved".__eq__, seconds=0.1)
+    monkeypatch.setattr("satcurl.lab.entrants.entrant.IMPORT_SECONDS", 0.1)
+    assert outcome("stalls.py", 600, 0.1) == "timeout"
 
 
 def test_outside_commands():
