@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from satcurl.answers.questions import Questions
-from satcurl.answers.verdict import judge_plan
-from satcurl.errors import UsageError
+from satcurl.answers.verdict import Verdict
+from satcurl.errors import Stopped, UsageError
 from satcurl.pictures.output import check_format, save_pruning
 from satcurl.pictures.pruned_steps import PrunedStep
 from satcurl.puzzle.board import Board
@@ -24,19 +24,18 @@ class Drawn(NamedTuple):
     """What a picture says about its board, if anything."""
 
     finding: str = ""
-    plan_fails: bool = False
-    undecided: bool = False
+    exit_code: int = 0
 
 
 def draw_picture(
     board: Board,
     subject: Literal["solution", "board", "pruning"],
-    plan: str | None,
+    judge: Callable[[], Verdict] | None,
     config: Config,
     path: Path,
     watch: Callable[[int], None],
 ) -> Drawn:
-    """A given `plan` is drawn in place of the solver's. A bad path is refused before any work."""
+    """With `judge`, the user's plan is drawn. A bad path is refused before any work."""
     check_format(path)
     check_output(path)
     if subject == "board":
@@ -45,13 +44,13 @@ def draw_picture(
     if subject == "pruning":
         _draw_pruning(board, config, path)
         return Drawn()
-    if plan is not None:
-        verdict = judge_plan(board, plan, config, watch)
+    if judge:
+        verdict = judge()
         verdict.draw(path)
-        return Drawn(str(verdict), plan_fails=not verdict)
+        return Drawn(str(verdict), verdict.exit_code)
     result = Questions().answer(Solver(config), board, watch)
     result.draw(path)
-    return Drawn(result.figure().headline, undecided=not result.decided)
+    return Drawn(result.figure().headline, 0 if result.decided else Stopped.exit_code)
 
 
 def _draw_pruning(board: Board, config: Config, path: Path) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from satcurl.errors import CheckFailed, Stopped
 from satcurl.pictures.display import Drawable
 from satcurl.pictures.figure import Figure
 from satcurl.puzzle.board import Board
@@ -21,11 +22,12 @@ class ModelCheck(NamedTuple):
 
     text: str = ""
     failure: "Counterexample | None" = None
+    decided: bool = True
 
 
 @dataclass(frozen=True)
 class Verdict(Drawable):
-    """True if the plan wins within the limit, and no plug-in disagrees.
+    """True if the plan wins within the limit, and any plug-in was seen to agree.
 
     As text, it is what `satcurl replay` prints.
     """
@@ -50,8 +52,19 @@ class Verdict(Drawable):
     def shorter_plan(self) -> str | None:
         return self._search.plan if self._search else None
 
+    @property
+    def decided(self) -> bool:
+        """False if a limit left open whether the plan is shortest, or whether a plug-in agrees."""
+        return self._check.decided and (self.shortest is not None or not self.wins)
+
+    @property
+    def exit_code(self) -> int:
+        if self.fault or self.failure:
+            return CheckFailed.exit_code
+        return 0 if self.decided else Stopped.exit_code
+
     def __bool__(self) -> bool:
-        return self.fault is None and self.failure is None
+        return self.fault is None and self.failure is None and self._check.decided
 
     def __str__(self) -> str:
         return f"{self._outcome()}\n{self._check.text}".rstrip()
@@ -82,12 +95,12 @@ def judge_plan(
     watch: Callable[[int], None] = lambda bound: None,
     check: ModelCheck | None = None,
 ) -> Verdict:
-    """Replay the throws and, if they win, ask the solver for fewer, unless its `check` failed."""
+    """Replay the throws and, if they win, ask the solver for fewer. It must run no user's code."""
     plan, limit, check = parse_plan(throws), config.max_throws, check or ModelCheck()
     _, fault, failed_throw = replay(board, plan)
     wins, within_limit = fault is None, limit is None or len(plan) <= limit
     search = shortest = None
-    if wins and not check.failure:
+    if wins:
         search = Solver(replace(config, max_throws=len(plan) - 1)).solve(board, watch=watch)
         shortest = False if search.plan else search.decided or None
     if wins and limit is not None and not within_limit:

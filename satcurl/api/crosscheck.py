@@ -8,6 +8,7 @@ from satcurl.lab.checking.contest import Command
 from satcurl.lab.checking.crosscheck import run_crosscheck
 from satcurl.lab.checking.tallies import Crosscheck, Tally, Watchers
 from satcurl.plugins import Choice
+from satcurl.runtime.machine import usable_cores
 
 
 @api_function
@@ -19,7 +20,7 @@ def crosscheck(
     optimum_only: bool = False,
     count: int = 200,
     max_throws: int | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     watch: Callable[[Tally], object] = lambda tally: None,
     watch_stage: Callable[[str], object] = lambda stage: None,
     **options: Any,
@@ -29,7 +30,7 @@ def crosscheck(
     The options are those of `solve`. `prune` may be a list, and is every built-in level by default.
     `boards` come first, under `max_throws`, and then satcurl's own, which grow with `count`; 0
     leaves them out. `optimum_only` accepts rules that drop plans but keep the optimum.
-    `jobs` boards are checked at a time, and `watch` gets the suite's tally after each.
+    `jobs` is one per core unless given, and `watch` gets the suite's tally after each board.
     `watch_stage` gets a few words on the present work, such as "random, pruning both".
 
     A fault does not raise: it is the result's `failure`, shrunk to a small input and explained.
@@ -42,6 +43,6 @@ def crosscheck(
         optimum_only=optimum_only,
         count=whole_number(count, "count"),
         max_throws=max_throws,
-        jobs=whole_number(jobs, "jobs", 1),
+        jobs=usable_cores() if jobs is None else whole_number(jobs, "jobs", 1),
         **options,
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
-from satcurl.errors import CheckFailed, Stopped
+from satcurl.errors import CheckFailed, Stopped, UsageError
 
 if TYPE_CHECKING:
     from satcurl.lab.checking.tallies import Tally
@@ -46,7 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the throw limit on the boards of your files (none)",
     )
-    options.add_jobs(parser, 1, "boards to check in parallel, or files for --command (1)")
+    options.add_jobs(
+        parser, None, "boards to check at a time, or files for --command (one per core)"
+    )
     names = [name for name in options.SOLVER_OPTIONS if name != "max_throws"]
     options.add_options(parser, names, repeatable=["prune"])
 
@@ -54,6 +56,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from satcurl.api.crosscheck import crosscheck
 
+    if args.program is not None and "max_throws" in args:
+        raise UsageError("a command is tested under the contest's rules, with no --max-throws")
     boards = options.read_boards(args.files) if args.files else []
     sizes: dict[str, int] = {}
 
@@ -78,4 +82,4 @@ def run(args: argparse.Namespace) -> int:
     if outcome.failure:
         return CheckFailed.exit_code
     print(outcome.conclusion())
-    return 0 if outcome.passed and not outcome.stopped else Stopped.exit_code
+    return 0 if outcome.passed else Stopped.exit_code

@@ -3,11 +3,12 @@
 the stone can stop. Your own plan gets the verdict and the exit code of `satcurl replay`."""
 
 import argparse
+from functools import partial
 
 from satcurl.answers.board_picture import draw_picture
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
-from satcurl.errors import CheckFailed, Stopped, UsageError
+from satcurl.errors import UsageError
 from satcurl.solving.config import flag
 
 EXAMPLES = [
@@ -42,14 +43,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from satcurl.api.replay import replay
+
     if args.subject == "board" and (unused := [*options.given_options(args)]):
         raise UsageError(f"--no-plan solves nothing, so it takes no {flag(unused[0])}")
     config, board = options.config_from(args), options.one_board(args)
     with Progress(1, "board") as progress:
-        drawn = draw_picture(
-            board, args.subject, args.plan, config, args.output, progress.show_bound
-        )
+        watch, given, judge = progress.show_bound, options.given_options(args), None
+        if args.plan is not None:
+            judge = partial(replay, board, args.plan, watch=watch, **given)
+        drawn = draw_picture(board, args.subject, judge, config, args.output, watch)
     options.remark(f"wrote {args.output}" + (f". {drawn.finding}" if drawn.finding else ""))
-    if drawn.plan_fails:
-        return CheckFailed.exit_code
-    return Stopped.exit_code if drawn.undecided else 0
+    return drawn.exit_code

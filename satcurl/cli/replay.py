@@ -1,14 +1,13 @@
 """Play your own plan. Say that it wins, and whether it is shortest and within the throw limit, or
 name the throw that fails and why. The exit code is 0 if it wins within the limit, and else 1.
 Your own --encoding or --prune is also held to the rules on this plan. If it disagrees, the output
-says why, and the exit code is 1."""
+says why, and the exit code is 1. It is 3 if a limit left either question undecided."""
 
 import argparse
 import sys
 
 from satcurl.cli import options
 from satcurl.cli.progress import Progress
-from satcurl.errors import CheckFailed
 
 EXAMPLES = [
     "satcurl replay examples/board.txt RLLULU --show",
@@ -35,4 +34,4 @@ def run(args: argparse.Namespace) -> int:
         from satcurl.pictures.terminal import for_terminal
 
         print(for_terminal(verdict.figure(), sys.stdout))
-    return 0 if verdict else CheckFailed.exit_code
+    return verdict.exit_code

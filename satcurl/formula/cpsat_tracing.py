@@ -65,7 +65,7 @@ class TracedProto:
 
     def part(self, constraints: Iterable[Constraint], known: set[int]) -> Any:
         """A proto of these constraints and of the variables in them, in which `known` is true."""
-        constraints, variables = list(constraints), []
+        constraints, variables = list(constraints), list[str]()
         bounded = {each.literals[0] for each in constraints if each.kind == "domain"}
 
         @cache

@@ -18,7 +18,7 @@ def split_command(command: str | Sequence[str | os.PathLike[str]]) -> list[str]:
             words = shlex.split(command)
             syntax = SHELL_SYNTAX.findall(QUOTED.sub("", command.strip()))
         else:
-            words = list(map(os.fspath, command))
+            words = [os.fspath(word) for word in command]
             syntax = list(filter(SHELL_SYNTAX.fullmatch, words))
     except (TypeError, ValueError) as error:
         raise UsageError(f"the command {command!r} cannot be split into words: {error}") from None

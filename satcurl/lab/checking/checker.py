@@ -1,10 +1,10 @@
 """Comparing an encoding, its pruning and a strategy with the truth, on one board at a time."""
 
-import math
 import re
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
+from copy import copy
 from dataclasses import replace
 from itertools import islice, product
 from typing import Literal, NamedTuple
@@ -32,6 +32,7 @@ HIGH_LIMIT = 40
 # A wrong answer may come from a model of any horizon. Up to this one, each is a suspect.
 EVERY_HORIZON = 12
 PLAIN_STRATEGY = "windows"
+TOO_MANY_FACTS = "facts"  # as the cause of a stop
 
 Culprit = Literal["encoding", "pruning", "strategy", "name"]
 
@@ -88,6 +89,12 @@ class Checker:
         self._doubts_splitting = config.split is None and not config.plugins["strategy"].builtin
         self._solvers: dict[tuple[int, int, bool], Solver] = {}
 
+    def only(self, fault: Fault) -> "Checker":
+        """With the pruning under which the fault was found, and the same list of `prunings`."""
+        checker = copy(self)
+        checker.chosen = [self.prunings[fault.pruning]]
+        return checker
+
     def mismatch(self, board: Board, max_throws: int | None) -> Fault | None:
         """The first fault on a board that search can decide, found in this process."""
         try:
@@ -110,20 +117,28 @@ class Checker:
         else:
             pruning = self.chosen
             solving = pruning if pruning and as_chosen else [self._default]
-        check, limits, too_large = _BoardCheck(self, board, truth), _throw_limits(truth), None
-        for config, limit in product(pruning, limits):
-            yield str(config.prune)
-            try:
-                check.check_pruning(config, limit)
-            except Stopped as stopped:
-                if stopped.cause != "memory":
-                    raise
-                too_large = stopped
+        check, limits = _BoardCheck(self, board, truth), _throw_limits(truth)
+        too_large: list[Stopped] = []
+
+        def against_known_plans() -> Iterator[str]:
+            for config, limit in product(pruning, limits):
+                yield str(config.prune)
+                try:
+                    check.check_pruning(config, limit)
+                except Stopped as stopped:
+                    if stopped.cause != "memory":
+                        raise
+                    too_large.append(Stopped(TOO_MANY_FACTS, str(stopped)))
+            if not quick and (check.truth.plans or not truth.optimum):
+                yield str(self._loose.prune)
+                check.check_model(self._loose, "loose")
+
+        yield from against_known_plans()
         for config in solving:
             for limit in limits:
                 yield str(config.prune)
                 check.check_answer(config, limit)
-                if check.was_split and self._doubts_splitting and not as_chosen:
+                if check.was_split and self._doubts_splitting:
                     yield str(config.prune)
                     check.check_answer(config, limit, whole=True)
             yield str(config.prune)
@@ -131,15 +146,10 @@ class Checker:
         if quick and may_get_idle_steps(self.config):
             yield str(solving[-1].prune)
             check.check_idle_steps(solving[-1])
-        if not quick and not as_chosen and truth.listed_to >= (truth.optimum or math.inf):
-            yield str(self._loose.prune)
-            check.check_model(self._loose, "loose")
         if not truth.plans and check.truth.plans:
-            for config, limit in product(pruning, limits):
-                yield str(config.prune)
-                check.check_pruning(config, limit)
+            yield from against_known_plans()
         if too_large:
-            raise too_large
+            raise too_large[0]
 
     def solver(self, config: Config, max_throws: int, whole: bool = False) -> Solver:
         if (key := (id(config), max_throws, whole)) not in self._solvers:

@@ -10,17 +10,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from satcurl.errors import UsageError
+from satcurl.lab.checking.jobs import as_if_alone
 from satcurl.lab.checking.samples import Suite, fits_the_contest
 from satcurl.lab.checking.shrink import chunks, shrink, simpler_boards
 from satcurl.lab.checking.tallies import Counterexample, Crosscheck, Tally, Watchers
 from satcurl.lab.checking.truth import shortest_plan
+from satcurl.pictures.terminal import printable
 from satcurl.puzzle.board import Board
 from satcurl.puzzle.oracle import fewest_throws
 from satcurl.puzzle.oracle_check import CONTEST_THROWS
 from satcurl.puzzle.writer import contest_text
 from satcurl.runtime.commands import run_command
 from satcurl.runtime.limits import Limits
-from satcurl.runtime.parallel import ordered_map
 from satcurl.runtime.process import Ended, how_it_ended
 from satcurl.runtime.words import split_command
 
@@ -35,54 +36,49 @@ ContestFile = tuple[Board, ...]
 Command = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
-class FailedRun(NamedTuple):
+class Run(NamedTuple):
     boards: ContestFile
-    what: str
-    run: Ended
+    wrong: str  # what went wrong, if anything
+    ended: Ended
 
     @property
     def hung(self) -> bool:
-        return self.run.stopped is not None and self.run.stopped.cause == "time"
+        return self.ended.stopped is not None and self.ended.stopped.cause == "time"
 
 
 class ContestSolution:
     def __init__(self, command: Command, seconds: float | None, mib: float | None) -> None:
         self._words, self._seconds, self._mib = _words(command), seconds or SECONDS_PER_FILE, mib
         self.name = shlex.join(self._words)
-        self._slowest = self._latest = 0.0
+        self._latest = 0.0
 
-    def run(self, boards: ContestFile, seconds: float | None = None) -> Ended:
+    def check(self, boards: ContestFile, seconds: float | None = None) -> Run:
         limits, text = Limits(seconds or self._seconds, self._mib), contest_text(boards)
-        return run_command(self._words, limits, text.encode(), most_output=MOST_OUTPUT)
+        ended = run_command(self._words, limits, text.encode(), most_output=MOST_OUTPUT)
+        self._latest = ended.seconds
+        return Run(boards, _what_went_wrong(ended, [_answer(board) for board in boards]), ended)
 
-    def judge(self, boards: ContestFile, run: Ended) -> FailedRun | None:
-        self._latest = run.seconds
-        if what := _what_went_wrong(run, [_answer(board) for board in boards]):
-            return FailedRun(boards, what, run)
-        self._slowest = max(self._slowest, run.seconds)
-        return None
-
-    def shrunk(self, fault: FailedRun) -> tuple[FailedRun, bool]:
+    def shrunk(self, fault: Run, slowest: float) -> tuple[Run, bool]:
         """The fault on the smallest input found, and whether that is minimal."""
-        seconds = min(self._seconds, LEAST_PATIENCE + PATIENCE * self._slowest)
+        seconds = min(self._seconds, LEAST_PATIENCE + PATIENCE * slowest)
 
-        def fails(boards: ContestFile) -> FailedRun | None:
-            found = self.judge(boards, self.run(boards, seconds if fault.hung else None))
-            return found if found and found.hung == fault.hung else None
+        def fails(boards: ContestFile) -> Run | None:
+            run = self.check(boards, seconds if fault.hung else None)
+            return run if run.wrong and run.hung == fault.hung else None
 
         found, minimal = shrink(
             fault.boards, fault, _simpler_files, fails, lambda _: self._latest, SHRINK_SECONDS
         )
         if fault.hung and found is not fault and seconds < self._seconds:
-            confirmed = self.judge(found.boards, self.run(found.boards))
-            return (confirmed, minimal) if confirmed else (fault, False)
+            confirmed = self.check(found.boards)
+            return (confirmed, minimal) if confirmed.wrong else (fault, False)
         return found, minimal
 
 
 def check_program(
     program: ContestSolution, suites: Iterable[Suite], watchers: Watchers, jobs: int
 ) -> Crosscheck:
-    tallies = []
+    tallies, slowest = [], 0.0
     for suite in suites:
         tallies.append(tally := Tally(suite.name, len(suite.boards)))
         watchers.on_stage(suite.name)
@@ -91,17 +87,20 @@ def check_program(
             tally.count("the contest allows no such size")
             watchers.on_board(tally)
         files = [boards[at : at + CONTEST_BOARDS] for at in range(0, len(boards), CONTEST_BOARDS)]
+        runs = as_if_alone(lambda file: [program.check(file)], files, jobs, lambda run: run.wrong)
         fault = None
-        with closing(ordered_map(program.run, files, jobs)) as runs:
-            for file, run in zip(files, runs):
-                if fault := program.judge(file, run):
+        with closing(runs):
+            for run in runs:
+                if run.wrong:
+                    fault = run
                     break
-                for _ in file:
+                slowest = max(slowest, run.ended.seconds)
+                for _ in run.boards:
                     tally.count()
                     watchers.on_board(tally)
         if fault:
             watchers.on_stage(f"{suite.name}, shrinking a failure")
-            tally.failure = _counterexample(*program.shrunk(fault))
+            tally.failure = _counterexample(*program.shrunk(fault, slowest))
             watchers.on_board(tally)
             break
     return Crosscheck(program.name, f"limit: {CONTEST_THROWS} throws", tallies)
@@ -132,7 +131,7 @@ def _lines(run: Ended) -> list[str]:
     return list(filter(None, map(str.strip, run.output.decode(errors="replace").splitlines())))
 
 
-def _what_went_wrong(run: Ended, expected: list[str]) -> str | None:
+def _what_went_wrong(run: Ended, expected: list[str]) -> str:
     if run.stopped:
         return f"it does not finish: {run.stopped}"
     if run.code:
@@ -143,7 +142,7 @@ def _what_went_wrong(run: Ended, expected: list[str]) -> str | None:
             return f"its answer to board {number} is {line[:LINE_SHOWN]!r}, not {answer}"
     if len(lines) != len(expected) or run.truncated:
         return f"it prints {'more' if len(lines) >= len(expected) else 'fewer'} lines than boards"
-    return None
+    return ""
 
 
 def _simpler_files(boards: ContestFile) -> Iterator[ContestFile]:
@@ -156,21 +155,25 @@ def _simpler_files(boards: ContestFile) -> Iterator[ContestFile]:
             yield (*boards[:index], simpler, *boards[index + 1 :])
 
 
-def _counterexample(fault: FailedRun, minimal: bool) -> Counterexample:
-    lines, errors = _lines(fault.run), fault.run.errors.splitlines()
+def _counterexample(fault: Run, minimal: bool) -> Counterexample:
+    lines, errors = _lines(fault.ended), fault.ended.errors.splitlines()
     shown = lines[: len(fault.boards) + LINES_SHOWN]
     sections = {
         f"{'The smallest failing' if minimal else 'A failing'} input:": [
             contest_text(fault.boards)
         ],
         "Expected:": [_explained(board) for board in fault.boards],
-        "The program printed:": [line[:LINE_SHOWN] for line in shown] or ["nothing"],
-        "The end of its standard error:": [line[:LINE_SHOWN] for line in errors[-LINES_SHOWN:]],
+        "The program printed:": _as_text(shown) or ["nothing"],
+        "The end of its standard error:": _as_text(errors[-LINES_SHOWN:]),
     }
     parts = ["\n".join([title, *text]).rstrip() for title, text in sections.items() if text]
-    account = "\n\n".join([f"{fault.what[0].upper()}{fault.what[1:]}.", *parts])
+    account = "\n\n".join([f"{fault.wrong[0].upper()}{fault.wrong[1:]}.", *parts])
     expected = "\n".join(map(_answer, fault.boards))
     return Counterexample([*fault.boards], "program", "\n".join(lines), expected, minimal, account)
+
+
+def _as_text(lines: list[str]) -> list[str]:
+    return [printable(line[:LINE_SHOWN]) for line in lines]
 
 
 def _explained(board: Board) -> str:

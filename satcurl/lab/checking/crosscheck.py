@@ -35,6 +35,8 @@ def run_crosscheck(
         given = {"prune": prune, "optimum_only": optimum_only, "max_throws": max_throws is not None}
         if others := [*filter(given.get, given), *sorted(options.keys() - COMMAND_OPTIONS)]:
             raise UsageError(f"a command is tested under the contest's rules, with no {others[0]}")
+    if max_throws == 0:
+        raise UsageError("with a throw limit of 0 no model is built, so nothing would be checked")
     config, prunings = _configs(prune, {**options, "max_throws": max_throws})
 
     def yours_and(built_in: Callable[[int, int], Iterator[Suite]]) -> Iterator[Suite]:

@@ -14,7 +14,7 @@ from satcurl.formula.tracing import Constraint, UnaliasedFormula
 from satcurl.lab.checking.blame import blame
 from satcurl.lab.checking.contradiction import by_line
 from satcurl.lab.checking.layout import paragraph
-from satcurl.lab.checking.pruning_claims import dropped_facts
+from satcurl.lab.checking.pruning_claims import losses
 from satcurl.lab.checking.solution_table import SolutionTable
 from satcurl.lab.checking.tallies import Diagnosis
 from satcurl.lab.checking.traced_model import TracedModel, build_traced_proto
@@ -82,8 +82,8 @@ def _explain(
     if not game.fault and unrolling.form != "idle":
         if len(game.plan) < unrolling.shortest:
             return None
-        for fact in dropped_facts(reach, game.plan):
-            cause = f"the {config.plugins['prune']} drops {fact}"
+        for loss in losses(config, reach, game.plan, limits):
+            cause = f"the {config.plugins['prune']} {loss}"
             return Diagnosis(paragraph(f"The legal plan {plan} is lost, as {cause}."))
 
     formula = UnaliasedFormula(limits)

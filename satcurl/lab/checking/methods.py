@@ -1,16 +1,18 @@
 """A cross-check of an encoding, its pruning and a strategy, suite by suite."""
 
+import os
 import shlex
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from functools import partial
-from itertools import product, tee
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import product
 from typing import NamedTuple
 
 from satcurl.errors import PluginError, SatcurlError, Stopped
-from satcurl.lab.checking.checker import Checker, Fault, Mismatch
+from satcurl.lab.checking.batches import Batch, in_rounds
+from satcurl.lab.checking.checker import TOO_MANY_FACTS, Checker, Fault, Mismatch
 from satcurl.lab.checking.explanation import Suspect, explain
+from satcurl.lab.checking.jobs import as_if_alone
+from satcurl.lab.checking.layout import paragraph
 from satcurl.lab.checking.samples import Suite
 from satcurl.lab.checking.shrink import shrink, simpler_boards
 from satcurl.lab.checking.tallies import Counterexample, Crosscheck, Tally, Watchers
@@ -19,24 +21,25 @@ from satcurl.lab.checking.worker import Worker
 from satcurl.lab.families import known_optimum
 from satcurl.puzzle.board import Board
 from satcurl.reach import LEVELS
-from satcurl.runtime.parallel import ordered_map
 from satcurl.solving.config import Config
 from satcurl.solving.solver import Solver
 from satcurl.solving.strategies import DEFAULT_STRATEGY
 
 NO_TRUTH = "search cannot finish and the name gives no optimum"
+PASSES_ALONE = (
+    "This board passes when it is checked alone. So the code under test keeps state from earlier "
+    "boards, or is random. Run the same command again to see the failure."
+)
 STOPS = {
     "time": "the time ran out",
     "memory": "the model would not fit in memory",
+    TOO_MANY_FACTS: "the facts that the pruning leaves would not fit in memory",
     "crash": "the solver crashed",
 }
 # A limit on one of satcurl's own boards with no more throws than this ends the run.
 FEW_THROWS = 50
 # Shrinking tries boards with about this many throws in all. So many cells count as one throw.
 SHRINK_BUDGET, CELLS_PER_THROW = 4000, 1000
-# Each round takes every suite up to so many times its `opening`, so a fault that shows on only one
-# kind of board is found early.
-ROUNDS = [1, 3, 10, sys.maxsize]
 
 
 class Checked(NamedTuple):
@@ -44,6 +47,7 @@ class Checked(NamedTuple):
 
     prunings: list[str]
     unchecked: str | None = None  # the reason
+    stop: str | None = None  # the cause, if that was a limit or a crash
 
 
 def check_method(
@@ -51,56 +55,55 @@ def check_method(
 ) -> Crosscheck:
     Solver(checker.config)  # imports the back end once for all workers
     tallies: dict[str, Tally] = {}
-    stopped = False
+    stopped, caller = False, os.getpid()
     used: set[str] = set()
-    for suite, boards in _in_rounds(suites):
-        tally = tallies.setdefault(suite.name, Tally(suite.name, len(suite.boards)))
-        watchers.on_stage(suite.name)
-        try:
-            # Each job starts a child of its own, at its first board.
-            with closing(Worker(checker)) as worker:
-                check = partial(_check_board, worker, checker.config, suite, watchers)
-                with closing(ordered_map(check, boards, jobs)) as results:
-                    for prunings, unchecked in results:
-                        used.update(prunings)
-                        tally.count(unchecked)
-                        watchers.on_board(tally)
-                        watchers.on_stage(f"{suite.name}, pruning {', '.join(prunings)}")
-        except Mismatch as mismatch:
-            watchers.on_stage(f"{suite.name}, shrinking a failure")
-            tally.failure = _counterexample(checker, mismatch.fault, suite)
-            watchers.on_board(tally)
-        stopped |= any(STOPS[cause] in tally.unchecked for cause in _serious_stops(suite))
+
+    def on_stage(stage: str) -> None:
+        if os.getpid() == caller:  # and not one of the jobs
+            watchers.on_stage(stage)
+
+    def check_batch(batch: Batch) -> Iterator[Checked]:
+        with closing(Worker(checker)) as worker:
+            for board in batch.boards:
+                yield _check_board(worker, checker.config, batch.suite, on_stage, board)
+
+    for batches in in_rounds(suites):
+        on_stage(batches[0].suite.name)
+        results = as_if_alone(check_batch, batches, jobs, lambda checked: checked.stop)
+        with closing(results):
+            for suite in (batch.suite for batch in batches for _ in batch.boards):
+                tally = tallies.setdefault(suite.name, Tally(suite.name, len(suite.boards)))
+                try:
+                    checked = next(results)
+                except Mismatch as mismatch:
+                    on_stage(f"{suite.name}, shrinking a failure")
+                    tally.failure = _counterexample(checker, mismatch.fault, suite)
+                    watchers.on_board(tally)
+                    break
+                used.update(checked.prunings)
+                stopped |= checked.stop is not None and _is_serious(checked.stop, suite, checker)
+                tally.count(checked.unchecked)
+                watchers.on_board(tally)
+                on_stage(f"{suite.name}, pruning {', '.join(checked.prunings)}")
         if tally.failure:
             break
     failed_last = sorted(tallies.values(), key=lambda tally: tally.failure is not None)
     return Crosscheck(str(checker.config.encoding), _scope(checker, used), failed_last, stopped)
 
 
-def _in_rounds(suites: Iterable[Suite]) -> Iterator[tuple[Suite, list[Board]]]:
-    """A suite is made only when its first turn comes."""
-    done = 0
-    for share, each_suite in zip(ROUNDS, tee(suites, len(ROUNDS))):
-        for suite in each_suite:
-            opening = suite.opening or len(suite.boards)
-            if boards := suite.boards[done * opening : share * opening]:
-                yield suite, boards
-        done = share
-
-
-def _serious_stops(suite: Suite) -> set[str]:
-    """Some of satcurl's own long games are meant to be too large for weak pruning."""
-    return set(STOPS) if suite.own else STOPS.keys() - {"memory"}
+def _is_serious(stop: str, suite: Suite, checker: Checker) -> bool:
+    """Some of satcurl's own long games are meant to be too large for a weak pruning."""
+    return stop != TOO_MANY_FACTS or suite.own or checker.config.memory_limit is not None
 
 
 def _check_board(
-    worker: Worker, config: Config, suite: Suite, watchers: Watchers, board: Board
+    worker: Worker, config: Config, suite: Suite, on_stage: Callable[[str], object], board: Board
 ) -> Checked:
     prunings: dict[str, None] = {}
 
     def on_pruning(name: str) -> None:
         prunings[name] = None
-        watchers.on_stage(f"{suite.name}, pruning {name}")
+        on_stage(f"{suite.name}, pruning {name}")
 
     try:
         truth = _truth(board, suite.max_throws, config)
@@ -111,7 +114,7 @@ def _check_board(
     except Stopped as limit:
         if not suite.own and board.throw_limit(suite.max_throws) <= FEW_THROWS:
             raise Stopped(limit.cause, f"{limit}, on this board:\n{board}") from None
-        return Checked([*prunings], STOPS[limit.cause])
+        return Checked([*prunings], STOPS[limit.cause], limit.cause)
     return Checked([*prunings], NO_TRUTH if truth.source == "default solver" else None)
 
 
@@ -143,24 +146,36 @@ def _from_name(claimed: int, limit: int) -> Truth:
 
 
 def _counterexample(checker: Checker, fault: Fault, suite: Suite) -> Counterexample:
+    notes, lines = [], []
     if fault.part == "name":
         title, minimal = f"The optimum in the name {fault.board.name!r} is wrong", False
     else:
-        pruning = checker.prunings[fault.pruning]
-        fault, minimal = _shrunk(
-            Checker(checker.config, [pruning], checker.optimum_only), fault, suite
-        )
+        checker = checker.only(fault)
+        fault, minimal = _shrunk(checker, fault, suite)
+        # Shrinking may have come upon the fault under another pruning.
+        checker = checker.only(fault)
+        pruning = checker.chosen[0]
         options = f"--prune {shlex.quote(str(pruning.prune))} --max-throws {fault.max_throws}"
         title = f"{'A minimal board' if minimal else 'A board'}, with {options}"
+        if _passes_alone(checker, fault):
+            notes.append(paragraph(PASSES_ALONE))
+        elif fault.part == "encoding":
+            explanation = explain(pruning, fault.board, _suspects(fault), checker.config.limits())
+            notes, lines = [explanation.text], list(explanation.lines)
     width = max(len(fault.part), len(fault.source)) + 2
     claims = f"{fault.part + ':':{width}}{fault.says}\n{fault.source + ':':{width}}{fault.truth}"
-    account = f"{title}:\n\n{fault.board}\n\n{claims}"
-    lines = []
-    if fault.part == "encoding":
-        explanation = explain(pruning, fault.board, _suspects(fault), checker.config.limits())
-        account, lines = f"{account}\n\n{explanation.text}", list(explanation.lines)
+    account = "\n\n".join([f"{title}:", str(fault.board), claims, *notes])
     board, part, says, truth, *_ = fault
     return Counterexample([board], part, says, truth, minimal, account, lines)
+
+
+def _passes_alone(checker: Checker, fault: Fault) -> bool:
+    """Whether a new run on this board, with the options that are printed, would find no fault."""
+    with suppress(SatcurlError), closing(Worker(checker)) as worker:
+        truth = _truth(fault.board, fault.max_throws, checker.config)
+        worker.compare(fault.board, truth, True, lambda pruning: None)
+        return True
+    return False
 
 
 def _suspects(fault: Fault) -> Iterator[Suspect]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from satcurl.answers.enumeration import Enumeration
 from satcurl.answers.verdict import ModelCheck
-from satcurl.errors import CheckFailed, Stopped
+from satcurl.errors import CheckFailed, Stopped, UsageError
 from satcurl.lab.checking.checker import HIGH_LIMIT, SPARE_THROWS
 from satcurl.lab.checking.explanation import EXPLANATION_SECONDS, admits, explain
-from satcurl.lab.checking.pruning_claims import dropped_facts
+from satcurl.lab.checking.pruning_claims import losses
 from satcurl.lab.checking.tallies import Counterexample
 from satcurl.lab.checking.unrollings import LONG_SPAN, Unrolling, may_get_idle_steps, unpruned_facts
 from satcurl.puzzle.board import Board
@@ -28,33 +28,36 @@ MOST_THROWS_WITH_IDLE_STEPS = 200
 
 def check_plan(board: Board, plan: str, config: Config, only_its_pruning: bool) -> ModelCheck:
     """Each model must admit the plan if it wins, and rule it out if it does not."""
+    if not (strategy := config.plugins["strategy"]).builtin:
+        raise UsageError(f"one plan cannot test the {strategy}; use crosscheck for that")
     legal = replay(board, plan).fault is None
     # A long game may be solved quickly in pieces, and still be too large for one model.
     limits = Limits(config.time_limit or EXPLANATION_SECONDS, config.memory_limit)
     right, wrong = ("admits", "rules out") if legal else ("rules out", "admits")
     models = list(_models(board, len(plan), config, only_its_pruning))
     subject = "pruning" if config.loaded_encoding.builtin else "encoding"
+    subject, culprit = (subject, "encoding") if config.runs_user_code else ("solver", "solver")
     agreed: list[str] = []
 
     def first_wrong(send_progress: SendProgress) -> tuple[int, str] | None:
         for number, (method, unrolling) in enumerate(models):
             if not (reach := unrolling.reach(method, board, limits)):
                 continue
-            if legal and unrolling.form != "idle" and any(dropped_facts(reach, plan)):
+            if legal and unrolling.form != "idle" and any(losses(method, reach, plan, limits)):
                 return number, "pruning"
             with closing(Enumeration(Solver(method), reach, limits, unrolling.horizon)) as plans:
                 try:
                     if admits(plans, board, plan) != legal:
-                        return number, "encoding"
+                        return number, culprit
                 except (CheckFailed, NotRefined):
-                    return number, "encoding"
+                    return number, culprit
             send_progress(_title(method, unrolling))
         return None
 
     try:
-        found = guarded(first_wrong, config.limits(), agreed.append)
+        found = guarded(first_wrong, limits, agreed.append)
     except Stopped as stopped:
-        return ModelCheck(f"Whether the {subject} agrees is undecided: {stopped}.")
+        return ModelCheck(f"Whether the {subject} agrees is undecided: {stopped}.", decided=False)
     if not found:
         scope = ", ".join(dict.fromkeys(agreed))
         return ModelCheck(f"The {subject} agrees: it {right} this plan (tried with {scope}).")
@@ -65,6 +68,14 @@ def check_plan(board: Board, plan: str, config: Config, only_its_pruning: bool) 
     claims = f"it {wrong} {plan}", f"it {right} {plan}"
     lines = list(explanation.lines)
     return ModelCheck(account, Counterexample([board], part, *claims, False, account, lines))
+
+
+def without_users_code(config: Config) -> Config:
+    """With the defaults in place of what `check_plan` tests, which must never judge a plan."""
+    tested = ["encoding", "encoding_params", "prune", "prune_params"]
+    if config.backend == "external":
+        tested += ["backend", "params", "amo", "solver_command"]
+    return replace(config, **{name: getattr(Config(), name) for name in tested})
 
 
 def _title(config: Config, unrolling: Unrolling) -> str:

@@ -9,6 +9,8 @@ from satcurl.puzzle.board import BRICK, LETTERS, Board
 from satcurl.puzzle.replay import place, replay
 from satcurl.reach import Pruning
 from satcurl.reach.facts import Reach
+from satcurl.runtime.limits import Limits
+from satcurl.solving.config import Config
 
 # Up to the first optimum every window is tried, and up to the second those at the range's ends.
 ALL_WINDOWS, OUTER_WINDOWS = 6, 100
@@ -64,6 +66,17 @@ def _windows(optimum: int, limit: int) -> Iterable[tuple[int, int]]:
         horizons = {*range(optimum, last + 1), min(limit, 2 * ALL_WINDOWS)}
         return product(sorted(horizons), range(1, optimum + 1))
     return product(sorted({optimum, min(limit, optimum + 1), last}), (1, optimum - 1, optimum))
+
+
+def losses(config: Config, reach: Reach, plan: str, limits: Limits) -> Iterator[str]:
+    """What a pruning does to lose a winning plan, given the `reach` that it has made."""
+    yield from (f"drops {fact}" for fact in dropped_facts(reach, plan))
+    if not config.plugins["prune"].builtin:
+        pruning, horizon = config.pruning(reach.board, limits), reach.horizon
+        if (bound := pruning.bound(horizon) or 0) > len(plan):
+            yield f"says that bound({horizon}) is {bound}"
+        if (longest := pruning.longest(horizon)) < len(plan):
+            yield f"says that longest({horizon}) is {longest}"
 
 
 def dropped_facts(reach: Reach, plan: str) -> Iterator[str]:

@@ -74,7 +74,7 @@ class Crosscheck:
     subject: str
     scope: str
     suites: list[Tally]
-    stopped: bool = False  # a limit left one of the user's boards undecided
+    stopped: bool = False  # a limit or a crash left a board undecided
 
     @property
     def failure(self) -> Counterexample | None:
@@ -90,14 +90,14 @@ class Crosscheck:
 
     @property
     def passed(self) -> bool:
-        return self.failure is None and self.agreed > 0
+        return self.failure is None and self.agreed > 0 and not self.stopped
 
     def __bool__(self) -> bool:
         return self.passed
 
     def conclusion(self) -> str:
         """The line after those of the suites. A failure needs none."""
-        if not self.passed:
+        if self.failure or not self.agreed:
             return "" if self.failure else f"no board could be checked for {self.subject}"
         boards = self.agreed + self.unchecked
         share = f" on {self.agreed:,} of {boards:,} boards" if self.unchecked else ""

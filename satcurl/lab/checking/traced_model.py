@@ -6,6 +6,7 @@ from itertools import count, pairwise
 
 from satcurl.formula.cpsat_tracing import TracedProto
 from satcurl.formula.formula import FALSE, TRUE
+from satcurl.formula.tracing import TracedFormula
 from satcurl.lab.checking.contradiction import Facts
 from satcurl.lab.checking.true_game import (
     Moment,
@@ -30,6 +31,7 @@ class TracedModel:
             constraints = self.native.constraints()
             self.variables = native_variables(self.native.proto, model.timeline)
         else:
+            assert isinstance(body, TracedFormula)
             constraints, self.variables = body.constraints, variables_of(body, model.timeline)
         self.constraints = [each for each in constraints if each.stack]
         # A literal may have several names, of which the first is shown.

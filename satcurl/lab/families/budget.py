@@ -47,7 +47,7 @@ def is_solvable(board: Board, budget: Budget) -> bool:
         budget.spend(PER_STATE * states)
         return None
 
-    states = usual_states(board)
+    states: float = usual_states(board)
     if (won := greedily(0, states)) is not None:
         return won
     with suppress(Stopped):

@@ -446,7 +446,9 @@ def test_boards_that_nothing_can_check_are_counted(cli, write, no_search):
     ran = cli("crosscheck", files[0], "--count", 0)
     assert ran.code == 3 and "no board could be checked" in ran.out
     short = {"encoding": loses_long_plans, "encoding_params": {"longest": 15}}
-    assert "default solver: 19" in str(satcurl.crosscheck(KNOTTY, count=0, **short).failure)
+    assert "default solver: it wins in 19" in str(
+        satcurl.crosscheck(KNOTTY, count=0, **short).failure
+    )
 
 
 def test_an_error_in_a_plug_in_names_the_board():
