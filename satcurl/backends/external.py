@@ -1,6 +1,5 @@
 """Any program that solves a DIMACS file."""
 
-import shlex
 import shutil
 import sys
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from satcurl.runtime.files import note_input
 from satcurl.runtime.limits import MIB, Limits
 from satcurl.runtime.process import Ended, how_it_ended
 from satcurl.runtime.scratch import scratch_folder
+from satcurl.runtime.words import split_command
 
 DEFAULT_COMMAND = "cadical"
 FORMULA, RESULT, SEED = "{}", "{result}", "{seed}"
@@ -24,10 +24,7 @@ MOST_OUTPUT = 256 * MIB
 
 
 def prepare(settings: Settings) -> Backend:
-    try:
-        words = shlex.split(settings.command or DEFAULT_COMMAND)
-    except ValueError as error:
-        raise UsageError(f"--solver-command cannot be split into words: {error}") from None
+    words = split_command(settings.command or DEFAULT_COMMAND)
     if not words or not (program := shutil.which(words[0])):
         raise UsageError(
             f"the external solver {' '.join(words[:1])!r} is not a program on PATH; name one "
@@ -64,7 +61,7 @@ class ExternalSession(SatSession):
         super().__init__(problem, limits, settings)
         self._command = command
 
-    def solve(self, assumption: int, conflicts: int | None = None) -> Answer:
+    def _solve(self, assumption: int, conflicts: int | None) -> Answer:
         if conflicts is not None:
             raise UsageError(
                 "an external solver cannot be given a budget of conflicts; "
@@ -80,8 +77,9 @@ class ExternalSession(SatSession):
                     said, ended = self._run(formula, [*self._command, RESULT])
                     if said.model:
                         self._command.append(RESULT)
-                    said.verdicts.add("sat")
-            return Answer(self._solution(said, ended, assumption), {})
+                    said.claims.add("sat")
+            solution = self._solution(said, ended, assumption)
+            return Answer(solution, {"solver_seconds": ended.seconds})
         except OSError as error:
             return Answer(None, {}, Stopped("crash", f"cannot run the solver: {error}"))
         except Stopped as stopped:
@@ -115,16 +113,16 @@ class ExternalSession(SatSession):
         if said.model:
             holds = solution_from(said.model)
             clauses = split_rows([assumption, 0, *self._cnf.rows])
-            if (said.verdicts == {"sat"} and said.closed) or all(
+            if (said.claims == {"sat"} and said.closed) or all(
                 any(map(holds, clause)) for clause in clauses
             ):
                 return holds
             fault = "gave values that do not satisfy the formula"
-        elif said.verdicts == {"unsat"} and said.stated and not ended.truncated:
+        elif said.claims == {"unsat"} and said.stated and not ended.truncated:
             return None
-        elif said.verdicts - {"failed"} == {"unknown"}:
+        elif said.claims - {"failed"} == {"unknown"}:
             raise Stopped("time", f"{name} gave up without an answer")
-        elif {"sat", "unsat"} <= said.verdicts:
+        elif {"sat", "unsat"} <= said.claims:
             fault = "said both satisfiable and unsatisfiable"
         else:
             fault = "gave no answer ('s UNSATISFIABLE', or 's SATISFIABLE' and 'v' lines)"

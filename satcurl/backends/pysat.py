@@ -2,16 +2,21 @@
 
 PySAT cannot interrupt CaDiCaL or Kissat. A small formula gets a short first try in this process,
 so that millisecond runs pay for no fork. All other work is done in a child that can be killed.
+
+A killed child reports nothing, so an incremental solver searches in stretches of doubling length,
+and reports after each. The stretches are the same wherever the first one runs.
 """
 
 import _thread
+import math
+import time
 from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from satcurl.backends import BACKENDS
-from satcurl.backends.base import Answer, Backend, Problem, Settings, checked_budget
+from satcurl.backends.base import MOST_CONFLICTS, Answer, Backend, Problem, Settings, checked_budget
 from satcurl.backends.pysat_options import cadical_options, glucose_options, kissat_options
 from satcurl.backends.sat import SatSession, solution_from
 from satcurl.errors import Stopped, import_extra
@@ -32,6 +37,7 @@ class SatReply(NamedTuple):
     satisfiable: bool | None  # None if the budget ran out
     model: list[int]
     counters: dict[str, int]  # since the solver was made
+    seconds: float = 0  # of the search alone
 
 
 def prepare(settings: Settings) -> Backend:
@@ -60,27 +66,38 @@ class PySatSession(SatSession):
         self._added_since_loading: list[int] = []
         self._solver = self._loaded()
 
-    def solve(self, assumption: int, conflicts: int | None = None) -> Answer:
-        left = checked_budget(conflicts)
+    def _solve(self, assumption: int, conflicts: int | None) -> Answer:
+        left, stretch = checked_budget(conflicts) or math.inf, FIRST_TRY_CONFLICTS
         self._limits.check_time()
-        reply, stopped = SatReply(None, [], self._counted), None
-        try:
-            if self._child is None and len(self._cnf.rows) < SMALL_FORMULA:
-                first = min(FIRST_TRY_CONFLICTS, left or FIRST_TRY_CONFLICTS)
-                reply = self._search(self._unsent_rows(), assumption, first)
-                # Kissat starts anew, so it needs its whole budget again.
-                if left and (self._incremental or left == first):
-                    left -= first
-            if reply.satisfiable is None and left != 0:
-                unsent = self._unsent_rows()
-                self._child = self._child or Child(self._search)
-                reply = self._child.call(self._limits, unsent, assumption, left)
-        except Stopped as limit:
-            stopped = limit
+        here = self._child is None and len(self._cnf.rows) < SMALL_FORMULA
+        reply, stopped, seconds = SatReply(None, [], self._counted), None, 0.0
+        while reply.satisfiable is None and left > 0 and not stopped:
+            budget = min(left, stretch) if here or self._incremental else left
+            reply, stopped = self._stretch(here, assumption, budget, reply.counters)
+            if self._incremental:
+                left, seconds = left - budget, seconds + reply.seconds
+            else:  # Kissat starts anew, so it needs its whole budget again
+                left, seconds = 0 if budget == left else left, reply.seconds
+            here, stretch = False, 2 * stretch
         work = {name: count - self._counted.get(name, 0) for name, count in reply.counters.items()}
         self._counted = reply.counters
         solution = solution_from(reply.model) if reply.satisfiable else None
-        return Answer(solution, work, stopped, gave_up=reply.satisfiable is None and not stopped)
+        gave_up = reply.satisfiable is None and not stopped
+        return Answer(solution, work | {"solver_seconds": seconds}, stopped, gave_up=gave_up)
+
+    def _stretch(
+        self, here: bool, assumption: int, budget: float, counters: dict[str, int]
+    ) -> tuple[SatReply, Stopped | None]:
+        """Search in this process or in the child. If it is stopped, the `counters` so far stand."""
+        request = self._unsent_rows(), assumption, None if budget > MOST_CONFLICTS else int(budget)
+        if here:
+            return self._search(*request), None
+        self._child = self._child or Child(self._search)
+        began = time.perf_counter()
+        try:
+            return self._child.call(self._limits, *request), None
+        except Stopped as limit:
+            return SatReply(None, [], counters, time.perf_counter() - began), limit
 
     def close(self) -> None:
         if self._child:
@@ -113,13 +130,16 @@ class PySatSession(SatSession):
             added = [*self._added_since_loading, assumptions.pop(), 0]
         for clause in split_rows(added):
             solver.add_clause(clause)
+        began = time.perf_counter()
         if conflicts is None:
             satisfiable = solver.solve(assumptions)
         else:
             solver.conf_budget(conflicts)
             satisfiable = solver.solve_limited(assumptions)
+        seconds = time.perf_counter() - began
         model = solver.get_model() if satisfiable else []
-        return SatReply(satisfiable, model, solver.accum_stats() if self._incremental else {})
+        counters = solver.accum_stats() if self._incremental else {}
+        return SatReply(satisfiable, model, counters, seconds)
 
 
 def _off_the_main_thread(work: Callable[[], Any]) -> Any:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-VERDICTS = {
+CLAIMS = {
     "SATISFIABLE": "sat",
     "SAT": "sat",
     "OPTIMUM FOUND": "sat",
@@ -21,29 +21,29 @@ LITERALS = re.compile(r"-?[0-9]{1,18}")
 
 class SolverOutput(NamedTuple):
     # Of the lines, of any values and of the exit code. "failed" is any other code but 0.
-    verdicts: set[str]
+    claims: set[str]
     stated: bool  # whether a line gave one
     model: list[int]  # the first that was given
     closed: bool  # whether a 0 ended it
 
     def lacks_a_model(self) -> bool:
-        return self.stated and self.verdicts == {"sat"} and not self.model
+        return self.stated and self.claims == {"sat"} and not self.model
 
 
 def read_output(output: str, result_file: str, code: int) -> SolverOutput:
     printed, written = ([line.split() for line in t.splitlines()] for t in (output, result_file))
     lines = (" ".join(words).removeprefix("s ") for words in printed + written)
-    verdicts = {VERDICTS[line] for line in lines if line in VERDICTS}
-    stated = bool(verdicts)
+    claims = {CLAIMS[line] for line in lines if line in CLAIMS}
+    stated = bool(claims)
     if code:
-        verdicts.add(EXIT_CODES.get(code, "failed"))
+        claims.add(EXIT_CODES.get(code, "failed"))
     rows = [words[1:] for words in printed + written if words[:1] == ["v"]]
     rows += [words for words in written if all(map(LITERALS.fullmatch, words))]
     if rows:
-        verdicts.add("sat")
+        claims.add("sat")
     model: dict[int, int] = {}
     for literal in (int(word) for row in rows for word in row if LITERALS.fullmatch(word)):
         if literal == 0 or abs(literal) in model:
-            return SolverOutput(verdicts, stated, list(model.values()), closed=literal == 0)
+            return SolverOutput(claims, stated, list(model.values()), closed=literal == 0)
         model[abs(literal)] = literal
-    return SolverOutput(verdicts, stated, list(model.values()), closed=False)
+    return SolverOutput(claims, stated, list(model.values()), closed=False)

@@ -17,7 +17,7 @@ from satcurl.errors import UsageError
 from satcurl.formula.cnf import DEFAULT_AT_MOST_ONE
 from satcurl.formula.formula import TRUE, Formula
 from satcurl.runtime.limits import Limits
-from support import EXAMPLE, KNOTTY
+from support import EXAMPLE, KNOTTY, with_enough_time
 
 BUILT_IN = [name for name, kind in BACKENDS.items() if not kind.command]
 
@@ -134,16 +134,18 @@ def test_minimising_gives_up_with_its_best_and_can_be_repeated():
         assert session.minimize([-seated[0], -TRUE, TRUE], 0).bound == 1
 
 
-@pytest.mark.parametrize("in_a_child", [False, True])
+@pytest.mark.parametrize(("in_a_child", "seed"), [(False, 0), (False, 1), (True, 2)])
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_a_live_session_takes_bounds_and_what_its_formula_gains(backend, in_a_child, monkeypatch):
+def test_a_live_session_takes_bounds_and_what_its_formula_gains(
+    backend, in_a_child, seed, monkeypatch
+):
     if in_a_child:
         monkeypatch.setattr("satcurl.backends.pysat.SMALL_FORMULA", 0)
     f = Formula()
     old = [f.variable() for _ in range(9)]
     f.at_most_one(old)  # with auxiliary variables
     f.clause(old)
-    with loaded(f, backend) as session:
+    with loaded(f, backend, seed) as session:
         assert not session.solve(session.at_most(old, 0)).solution
         new = [f.variable() for _ in range(9)]
         one = session.at_most(old, 1)
@@ -183,6 +185,37 @@ def test_parameters_that_cannot_work_are_refused(params):
 
 def test_the_users_number_of_workers_wins():
     assert satcurl.solve(EXAMPLE.read_text(), params={"num_search_workers": 2}).throws == 6
+
+
+def test_a_seed_renumbers_the_variables():
+    def clauses(seed):
+        Path("solver.sh").write_text('cp "$1" seen.cnf; echo s UNSATISFIABLE')
+        ask(pigeons(4), "external", command="sh solver.sh", seed=seed)
+        return sorted(Path("seen.cnf").read_text().splitlines())
+
+    assert clauses(0) != clauses(1) == clauses(1) != clauses(2)
+
+
+@pytest.mark.parametrize("backend", ["cadical", "glucose"])
+def test_conflicts_are_counted_alike_wherever_the_search_runs(backend, monkeypatch):
+    monkeypatch.setattr("satcurl.backends.pysat.FIRST_TRY_CONFLICTS", 100)
+    small = ask(pigeons(7), backend).statistics
+    monkeypatch.setattr("satcurl.backends.pysat.SMALL_FORMULA", 0)
+    assert ask(pigeons(7), backend).statistics["conflicts"] == small["conflicts"] > 300
+
+
+@pytest.mark.parametrize("backend", ["cadical", "glucose"])
+def test_a_search_that_is_stopped_keeps_its_conflicts(backend, monkeypatch):
+    monkeypatch.setattr("satcurl.backends.pysat.SMALL_FORMULA", 0)
+
+    def attempt(seconds):
+        settings = Settings(backend, 0, {}, DEFAULT_AT_MOST_ONE, None, False)
+        start = open_backend(settings)
+        with closing(start(Problem(pigeons(14), []), Limits(seconds))) as session:
+            return session.solve(TRUE)
+
+    answer = with_enough_time(attempt, lambda each: each.statistics.get("conflicts", 0) > 2000)
+    assert answer.stopped.cause == "time" and answer.statistics["solver_seconds"] > 0
 
 
 def test_a_large_model_is_solved_in_a_child(monkeypatch):

@@ -79,7 +79,8 @@ def test_the_plan_and_the_calls_do_not_depend_on_which_worker_is_quicker(ladder,
     in_each_leg(monkeypatch, lambda leg: time.sleep(random.SystemRandom().random() / 100))
     one, other = (satcurl.solve(ladder, None, jobs=3) for _ in range(2))
     assert one.plan == other.plan
-    assert [c | {"seconds": 0} for c in one.calls] == [c | {"seconds": 0} for c in other.calls]
+    untimed = {"seconds": 0, "solver_seconds": 0}
+    assert [call | untimed for call in one.calls] == [call | untimed for call in other.calls]
 
 
 def test_the_log_has_each_call_at_its_place_in_the_game(relay):
