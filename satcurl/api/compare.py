@@ -10,6 +10,7 @@ from satcurl.errors import UsageError
 from satcurl.lab.bench.study_file import read_study
 from satcurl.lab.comparing.comparison import Comparison
 from satcurl.lab.comparing.defaults import BOARDS, SECONDS_ON_BOARDS, encodings_to_compare
+from satcurl.lab.comparing.lineup import with_limits_joined
 from satcurl.puzzle.reader import read
 from satcurl.runtime.scratch import scratch_folder
 
@@ -44,8 +45,9 @@ def compare(
                 remark(text)
 
         summary = bench(source, folder, remark=relay, **options)
-    records = [run for run in summary.records if run.compared]
-    return Comparison(summary.results, records, summary.left_out, folder=kept)
+        results, keys = with_limits_joined(summary.results), {run.key for run in summary.records}
+        records = [run for run in results.records if run.compared and run.key in keys]
+        return Comparison(results, records, summary.left_out, folder=kept)
 
 
 def _is_a_comparison(source: Boards) -> bool:

@@ -1,7 +1,7 @@
 """Ask each encoding the same two questions per board: whether one throw fewer than the optimum can
 win, and whether the optimum can. All get the same facts (--prune forward unless set), back end and
-branching, with no splitting or presolve, and with idle steps only if --idle gives them to all. One
-table shows size, propagation, conflicts and the solver's time, and a sentence says who wins.
+branching, with no splitting or presolve, and with idle steps only if --idle gives them to all. Each
+family's table shows size, propagation, conflicts and the solver's time, and a sentence who wins.
 Without FILE it uses twelve fixed boards, with 5 s per run. Without --encoding it takes the built-in
 encodings, and a single one stands beside the default. The exit code is 1 if an answer is wrong."""
 
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     own_help = {
         "encoding": "a name from `satcurl list`, or your own FILE.py; may be repeated",
         "prune": "a name from `satcurl list`, or your own FILE.py (forward)",
+        "branching": "CP-SAT's order, the same for all (time, or solver with --idle)",
         "max_throws": "leave out boards that need more throws (none)",
         "time_limit": "per run (60, or 5 on the fixed boards)",
         "memory_limit": "per run (4096)",
@@ -53,8 +54,9 @@ def run(args: argparse.Namespace) -> int:
         found = compare(source, args.output, **listeners, **options.study_keywords(args))
     if args.json:
         sys.stdout.writelines(encode(msgspec.to_builtins(run)).decode() for run in found.records)
-    for line in found.lines():
-        print(printable(line), file=sys.stderr if args.json else sys.stdout, flush=True)
+    stream = sys.stderr if args.json else sys.stdout
+    for line in found.lines(stream.encoding):
+        print(printable(line), file=stream, flush=True)
     if args.output:
         options.remark(printable(f"next: satcurl report {shlex.quote(str(args.output))}"))
     return 0 if found.ok else 1

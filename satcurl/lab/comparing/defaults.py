@@ -13,6 +13,10 @@ from satcurl.solving.config import Config
 OFFSETS = (-1, 0)
 # Stronger pruning refutes most small boards before any encoding is run.
 PRUNING = "forward"
+# Entrants that differ in these do not get the same question, or the same solver.
+SETTINGS = (
+    "prune", "prune_params", "idle", "backend", "params", "branching", "amo", "solver_command"
+)  # fmt: skip
 # The boards of a comparison that is given none, and the time limit there. They are the output of
 # `satcurl generate knotty --size 7,8x7,8,9x8 --count 3`, which takes longer than comparing on them.
 BOARDS, SECONDS_ON_BOARDS = Path(__file__).with_name("knotty.txt"), 5.0
@@ -35,4 +39,7 @@ def for_one_question(axes: Mapping[str, Sequence[Any]], compare: bool) -> dict[s
         return axes
     if "cpsat" in axes.get("backend", [Config.backend]):
         axes["params"] = [NO_PRESOLVE | dict(each) for each in axes.get("params", [{}])]
+        # `auto` would choose for each model, and so differ between encodings.
+        fixed = "solver" if any(axes["idle"]) else "time"
+        axes["branching"] = [fixed if b == "auto" else b for b in axes.get("branching", ["auto"])]
     return {"prune": [PRUNING], **axes}

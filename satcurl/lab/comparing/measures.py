@@ -4,49 +4,64 @@ import re
 from collections import Counter
 from contextlib import suppress
 from pathlib import PurePath
-from typing import Any
+from typing import Any, cast
 
 from satcurl.errors import Stopped
 from satcurl.formula.cnf import Cnf
 from satcurl.formula.tracing import TracedFormula
 from satcurl.lab.comparing.propagation import propagator
 from satcurl.puzzle.board import Board
+from satcurl.reach.facts import Reach
 from satcurl.runtime.limits import Limits
-from satcurl.solving.model import build_model
+from satcurl.solving.model import Model, build_model
 from satcurl.solving.solver import Solver
 
 MEASURE_SECONDS = 60.0
-NO_MEASURES = dict.fromkeys(("model", "clauses", "literals", "rules", "tree", "scattered"))
+NO_MEASURES = dict.fromkeys(
+    ("model", "cnf_variables", "clauses", "literals", "rules", "tree", "tree_at_least", "scattered")
+)
 ADDED_BY_SATCURL = "(satcurl)"
 
 
-def measure_model(solver: Solver, *, board: Board, propagation: bool) -> dict[str, Any]:
-    """The keys of a record that describe the model which `decide` builds for this board."""
+def traced_question(solver: Solver, board: Board, limits: Limits) -> tuple[Model, Reach]:
+    """The model that `decide` builds for this board, in a formula that notes each line."""
     config = solver.config
-    limits = Limits(MEASURE_SECONDS, config.memory_limit)
     search = solver.new_search(board, config.max_throws, limits)
     reach, formula = search.whole_game_facts(search.limit), TracedFormula(limits)
     model = build_model(config.loaded_encoding, reach, limits, formula)
+    if search.limit < len(model.direction):  # there are more steps than throws
+        if model.has_idle_steps:
+            formula.at_most(search.limit, [-each for each in model.no_throw])
+        else:
+            formula.clause([model.won[search.limit]])
+    return model, reach
+
+
+def measure_model(solver: Solver, *, board: Board, propagation: bool) -> dict[str, Any]:
+    """The keys of a record that describe the model of its question."""
+    config = solver.config
+    limits = Limits(MEASURE_SECONDS, config.memory_limit)
+    model, _ = traced_question(solver, board, limits)
     if config.loaded_encoding.native:
-        return {"model": "native", **_expanded_size(model.body)}
+        return {"model": "native", **_expanded_size(model.body, limits)}
 
     at_most_one = config.settings().at_most_one
-    rules = _clauses_by_function(formula, at_most_one, limits)
-    cnf = Cnf(formula, at_most_one, limits)
-    if model.has_idle_steps and search.limit < len(model.direction):
-        # There are more steps than throws, so the question is a bound on the steps with a throw.
-        within = cnf.at_most([-each for each in model.no_throw], search.limit)
-        cnf.rows += (within, 0)
-    clauses = cnf.clause_count
+    cnf = Cnf(model.body, at_most_one, limits)
+    variables, clauses = cnf.variable_count, cnf.clause_count
+    rules = _clauses_by_function(cast(TracedFormula, model.body), at_most_one, limits)
     measures: dict[str, Any] = {
         "model": "lazy" if model.refine else "formula",
+        "cnf_variables": variables,
         "clauses": clauses,
         "literals": len(cnf.rows) - clauses,
         "rules": rules | {ADDED_BY_SATCURL: clauses - sum(rules.values())},
     }
     if propagation:
         with suppress(ImportError, Stopped), propagator(cnf.rows, model, limits) as unit:
-            measures |= {"scattered": unit.scattered(), "tree": unit.tree()}
+            sequences, whole = unit.tree()
+            measures["tree" if whole else "tree_at_least"] = sequences
+            # With idle steps a step is no throw, so the same draws would mean other throws.
+            measures["scattered"] = None if model.has_idle_steps else unit.scattered()
     return measures
 
 
@@ -65,19 +80,14 @@ def _clauses_by_function(
     return dict(clauses.most_common())
 
 
-def _expanded_size(proto: Any) -> dict[str, int]:
+def _expanded_size(proto: Any, limits: Limits) -> dict[str, int]:
     """The variables and constraints once CP-SAT has expanded its global constraints.
 
     Only its log gives them.
     """
-    from ortools.sat.python import cp_model
+    from satcurl.backends.cpsat import solve_proto
 
-    model, solver = cp_model.CpModel(), cp_model.CpSolver()
-    model.proto.copy_from(proto)
-    solver.parameters.merge_text_format(
-        "cp_model_presolve:false stop_after_presolve:true num_workers:1 "
-        "log_search_progress:true log_to_stdout:false log_to_response:true"
-    )
-    solver.solve(model)
-    sizes = re.findall(r"PresolvedNum(Variables|Constraints): (\d+)", solver.solve_log)
+    logged = {"log_search_progress": True, "log_to_response": True}
+    found = solve_proto(proto, limits, cp_model_presolve=False, stop_after_presolve=True, **logged)
+    sizes = re.findall(r"PresolvedNum(Variables|Constraints): (\d+)", found.solve_log)
     return {name.lower(): int(count) for name, count in sizes}

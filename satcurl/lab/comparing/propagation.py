@@ -22,12 +22,13 @@ class Propagator:
         self._solver, self._limits = solver, limits
         self._direction, self._idle = model.direction, model.timeline.idle
 
-    def tree(self) -> int | None:
-        """The number of sequences of throws that are not refuted, or None past TREE_CAP.
+    def tree(self) -> tuple[int, bool]:
+        """The number of sequences of throws that are not refuted, and whether those are all.
 
-        With idle steps, a sequence counts once if any placing of its throws is not refuted.
+        With idle steps, a sequence counts once if any placing of its throws is not refuted. The
+        count ends after TREE_CAP placings, which may be far fewer sequences.
         """
-        sequences, visited = set(), 0
+        sequences, visited = set[tuple[int, ...]](), 0
         # Breadth first, as short sequences propagate fastest, and so reach the cap soonest.
         pending: deque[tuple[list[int], tuple[int, ...]]] = deque([([], ())])
         while pending:
@@ -35,18 +36,18 @@ class Propagator:
             if self._refutes(literals):
                 continue
             if (visited := visited + 1) > TREE_CAP:
-                return None
+                return len(sequences), False
             sequences.add(throws)
             if (t := len(literals)) < len(self._direction):
                 moves = [(way, (*throws, d)) for d, way in enumerate(self._direction[t])]
                 if self._idle:
                     moves.append((self._idle[t], throws))
                 pending += [([*literals, move], after) for move, after in moves if move != FALSE]
-        return len(sequences)
+        return len(sequences), True
 
     def scattered(self) -> float:
         """The share that is refuted of random sets of throws at a quarter of the steps."""
-        draw = random.Random(0)  # so every encoding gets the same sets
+        draw = random.Random(0)  # so models with one step per throw get the same sets
         size = max(1, len(self._direction) // STEPS_PER_SCATTERED_THROW)
         samples = (
             [draw.choice(throw) for throw in draw.sample(self._direction, size)]

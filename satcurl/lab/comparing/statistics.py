@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,36 +10,6 @@ from numpy.typing import NDArray
 SIGNIFICANCE = 0.05
 FEWEST_FOR_AN_INTERVAL = 5
 Floats = NDArray[np.float64]
-# How to read a speed-up, by whether the entrant and the baseline have censored costs.
-_READINGS = {
-    (False, False): "",
-    (False, True): "at least",
-    (True, False): "at most",
-    (True, True): "unclear",
-}
-SIGNS = {"": "", "at least": "≥", "at most": "≤", "unclear": "≈"}
-
-
-class Paired(NamedTuple):
-    boards: int  # distinct boards that give a ratio
-    faster: int
-    slower: int
-    censored: int
-    speedup: float
-    reading: str  # "at least", "at most" or "unclear" if censored costs make the speed-up a bound
-    p: float
-    log_error: float  # the standard error of the speed-up's logarithm
-
-    def interval(self) -> tuple[float, float]:
-        """Student's interval for the speed-up. It has no end on the side of a censored cost."""
-        from scipy import special  # only reports have it
-
-        margin = self.log_error * float(special.stdtrit(self.boards - 1, 1 - SIGNIFICANCE / 2))
-        low, high = self.speedup / math.exp(margin), self.speedup * math.exp(margin)
-        return (
-            low if self.reading in ("", "at least") else math.nan,
-            high if self.reading in ("", "at most") else math.nan,
-        )
 
 
 class Costs(NamedTuple):
@@ -52,35 +22,90 @@ class Costs(NamedTuple):
         """The boards on which anything is known of the cost."""
         return (self.least > 0) | np.isfinite(self.most)
 
+    def on(self, boards: NDArray[Any]) -> "Costs":
+        return Costs(self.least[boards], self.most[boards])
+
+
+class Paired(NamedTuple):
+    """An entrant against a baseline. Each board is won, lost, tied, or left open by failures."""
+
+    won: int
+    lost: int
+    tied: int
+    open: int
+    # For each board, the least and the most that the logarithm of the ratio can be.
+    lows: Floats
+    highs: Floats
+
+    @property
+    def boards(self) -> int:
+        return len(self.lows)
+
+    @property
+    def low(self) -> float:
+        """The geometric mean of the ratios lies from `low` to `high`."""
+        return math.exp(self.lows.mean()) if self.boards else 0
+
+    @property
+    def high(self) -> float:
+        return math.exp(self.highs.mean()) if self.boards else math.inf
+
+    @property
+    def reading(self) -> str:
+        """How to read `ratio`: "" if it is exact, "at least", "at most", or "unclear" if NaN."""
+        if self.low == self.high:
+            return ""
+        if self.low > 0 and self.high >= 1:
+            return "at least"
+        return "at most" if self.high < math.inf else "unclear"
+
+    @property
+    def ratio(self) -> float:
+        return {"at most": self.high, "unclear": math.nan}.get(self.reading, self.low)
+
+    @property
+    def p(self) -> float:
+        """Of a two-sided sign test. An open board counts against whoever leads."""
+        lead, rest = max(self.won, self.lost), min(self.won, self.lost) + self.open
+        return _sign_test(lead, rest) if lead > rest else 1.0
+
+    def interval(self) -> tuple[float, float]:
+        """Student's interval for the ratio. Of a bound, it has only that end."""
+        from scipy import special  # only reports have it
+
+        if self.boards < FEWEST_FOR_AN_INTERVAL or self.reading == "unclear":
+            return math.nan, math.nan
+        logs = self.highs if self.reading == "at most" else self.lows
+        error = logs.std(ddof=1) / math.sqrt(self.boards)
+        margin = math.exp(error * float(special.stdtrit(self.boards - 1, 1 - SIGNIFICANCE / 2)))
+        return (
+            math.nan if self.reading == "at most" else self.ratio / margin,
+            math.nan if self.reading == "at least" else self.ratio * margin,
+        )
+
+    def orders(self) -> Floats:
+        """For each board: -1 if the entrant won it, 1 if it lost, 0 for a tie, and NaN if open."""
+        return _orders(self.lows, self.highs)
+
 
 def paired(
-    entrant: Costs, baseline: Costs, boards: NDArray[np.intp] | None = None, floor: float = 0
+    entrant: Costs, baseline: Costs, floor: float, boards: NDArray[np.intp] | None = None
 ) -> Paired:
-    """The geometric mean of the baseline's cost over the entrant's, and a two-sided sign test.
+    """The entrant's cost over the baseline's, on every board. A cost below `floor` counts as that.
 
-    A cost that is not known is censored: it counts as its `least`. A board gives no ratio if it is
-    unknown who won it, or if it cost both nothing. Otherwise a cost below `floor` counts as that.
-    Pairs with the same number in `boards` are not independent, and are averaged into one sample.
+    No board is left out, as the rest would favour whoever fails on the hard ones. Pairs with the
+    same number in `boards` are not independent, and are averaged into one sample.
     """
-    ordered = (entrant.most <= baseline.least) | (baseline.most <= entrant.least)
-    used = ordered & ((entrant.least > 0) | (baseline.least > 0))
-    ours, theirs = ((costs.least < costs.most)[used] for costs in (entrant, baseline))
-    ratios = np.log(baseline.least[used].clip(floor) / entrant.least[used].clip(floor))
-    board_of = (np.arange(len(used)) if boards is None else boards)[used]
+    least, most, base_least, base_most = (np.log(each.clip(floor)) for each in entrant + baseline)
+    board_of = np.arange(len(least)) if boards is None else boards
     _, sample, pairs = np.unique(board_of, return_inverse=True, return_counts=True)
-    gains = np.bincount(sample, ratios) / pairs
-    count, faster, slower = len(gains), int((gains > 0).sum()), int((gains < 0).sum())
-    enough = count >= FEWEST_FOR_AN_INTERVAL
-    return Paired(
-        boards=count,
-        faster=faster,
-        slower=slower,
-        censored=len(set(sample[ours | theirs])),
-        speedup=math.exp(gains.mean()) if count else math.nan,
-        reading=_READINGS[bool(ours.any()), bool(theirs.any())],
-        p=_sign_test(faster, slower),
-        log_error=gains.std(ddof=1) / math.sqrt(count) if enough else math.nan,
-    )
+    lows, highs = (np.bincount(sample, e) / pairs for e in (least - base_most, most - base_least))
+    won, lost, tied = (int((_orders(lows, highs) == order).sum()) for order in (-1, 1, 0))
+    return Paired(won, lost, tied, len(lows) - won - lost - tied, lows, highs)
+
+
+def _orders(lows: Floats, highs: Floats) -> Floats:
+    return np.select([highs < 0, lows > 0, lows == highs], [-1, 1, 0], math.nan)
 
 
 def _sign_test(won: int, lost: int) -> float:
@@ -103,15 +128,3 @@ def holm(p_values: Sequence[float]) -> Floats:
 def boards_needed(tests: int) -> int:
     """With fewer, none of so many sign tests is significant, even if one side wins every board."""
     return math.floor(math.log2(2 * tests / SIGNIFICANCE)) + 1
-
-
-def ratio_text(value: float, reading: str) -> str:
-    """With more decimals for smaller values. A bound is rounded outwards, so that it holds."""
-    rounded = {"at least": np.floor, "at most": np.ceil}.get(reading, np.round)
-    places = 3 if value < 0.1 else 2 if value < 100 else 0
-    shown = rounded(round(value * 10**places, 6)) / 10**places
-    return f"{shown:,.{places}f}" if shown or reading == "at least" else "<0.001"
-
-
-def factor_text(value: float, reading: str = "") -> str:
-    return f"{SIGNS[reading]}\N{MULTIPLICATION SIGN}{ratio_text(value, reading)}"

@@ -1,81 +1,93 @@
-"""The tables of a comparison of encodings. All but the first are about the refutation."""
+"""The tables of a comparison of encodings. Each carries its settings, to stand alone in a paper."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from satcurl.lab.comparing import samples
-from satcurl.lab.comparing.comparison import Comparison
+from satcurl.lab.comparing import sentences
+from satcurl.lab.comparing.block import Block
+from satcurl.lab.comparing.columns import CONFLICTS, REFUTATION, RULES, TREE, Measure
+from satcurl.lab.comparing.comparison import Comparison, medians
 from satcurl.lab.comparing.propagation import TREE_CAP
-from satcurl.lab.comparing.samples import REFUTATION, Measure
 from satcurl.lab.reporting.runs import printable
 from satcurl.lab.reporting.table import ReportTable
 
 # Those of any study's tables that add to a comparison's own.
-_STILL_WANTED = ("summary", "speedups", "seeds", "checks", "key", "entrants", "boards")
+_MORE_FIGURES, _BACKGROUND = ("speedups", "seeds"), ("checks", "key", "entrants", "boards")
+_QUESTIONS = (
+    "The refutation shows that one throw fewer than the optimum cannot win, and the plan is sought "
+    "at the optimum."
+)
+_MEDIANS = (
+    "Medians over the boards, for the refutation: one throw fewer than the optimum cannot win. "
+    "≥ marks a bound, where a run failed or a tree passed its cap."
+)
 
 
 def comparison_tables(comparison: Comparison, general: list[ReportTable]) -> list[ReportTable]:
-    own = [_ratios(comparison), _size(comparison), _rules(comparison), _propagation(comparison)]
-    kept = [table for table in general if table.name in _STILL_WANTED and not table.dull]
-    return [table for table in own if len(table.frame)] + kept
+    def captioned(table: ReportTable, measures: Sequence[Measure] = ()) -> ReportTable:
+        meanings = dict.fromkeys(each.meaning for each in measures if each.meaning)
+        caption = sentences.caption(comparison.blocks, measures)
+        note = " ".join([table.note, *meanings, *caption, *comparison.block_notes()])
+        return replace(table, note=printable(note), prints_note=True)
+
+    columns = comparison.columns
+    size = [each for each in columns if each.span == "size"]
+    strength = [each for each in columns if each.span == TREE.span]
+    strength += [CONFLICTS] if strength and CONFLICTS in columns else []
+    wanted = [table for table in general if not table.dull]
+    more = [replace(t, note=f"{t.note} {_QUESTIONS}") for t in wanted if t.name in _MORE_FIGURES]
+    tables = [
+        captioned(_ratios(comparison), columns),
+        captioned(_medians(comparison, "size", size), size),
+        captioned(_rules(comparison), [RULES]),
+        captioned(_propagation(comparison, strength), strength),
+        *map(captioned, more),
+        *(table for table in wanted if table.name in _BACKGROUND),
+    ]
+    return [table for table in tables if len(table.frame)]
+
+
+def _head(block: Block, entrant: str) -> dict[str, str]:
+    return {"family": printable(block.family), "entrant": entrant}
 
 
 def _ratios(comparison: Comparison) -> ReportTable:
-    entrants = comparison.entrants
-    names = list(map(printable, entrants))
-    shown: dict[str | tuple[str, str], list[str]] = {"entrant": names}
-    for column in comparison.columns:
-        shown[column.span, column.measure.name] = [comparison.cell(e, column) for e in entrants]
-    return ReportTable(
-        "comparison",
-        "Comparison",
-        f"{printable(comparison.caption())} The refutation shows that one throw fewer than the "
-        "optimum cannot win, and gives the size and the propagation. The plan is sought at the "
-        "optimum. ms is the solver's own time. A failure, or a tree above its cap, makes a figure "
-        "a bound (≥, ≤), or no bound if both sides have one (≈).",
-        pd.DataFrame(comparison.rows)
-        .assign(encoding=names)
-        .rename(columns={"encoding": "entrant"}),
-        pd.DataFrame(shown),
-    )
+    rows = list(product(comparison.blocks, comparison.entrants))
+    shown = pd.DataFrame(_head(*row) for row in rows)
+    frame = shown.join(pd.DataFrame(comparison.rows).drop(columns=["family", "encoding"]))
+    for measure in comparison.columns:
+        shown[measure.span, measure.name] = [sentences.cell(*row, measure) for row in rows]
+    note = f"{sentences.legend(comparison.baseline)} {_QUESTIONS}"
+    return ReportTable("comparison", "Comparison", note, frame, shown, sections=["family"])
 
 
-def _medians(comparison: Comparison, *measures: Measure) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """As numbers and as printed, for each entrant that has the first of the measures."""
+def _medians(comparison: Comparison, name: str, measures: Sequence[Measure]) -> ReportTable:
     numbers, texts = [], []
-    for entrant in comparison.entrants:
-        medians = {each.name: comparison.samples.median(entrant, each) for each in measures}
-        if medians[measures[0].name]:
-            head = {"entrant": printable(entrant)}
-            numbers.append(head | {n: m and m.exact for n, m in medians.items()})
-            texts.append(head | {m.name: comparison.median_text(entrant, m) for m in measures})
-    return pd.DataFrame(numbers), pd.DataFrame(texts)
-
-
-def _size(comparison: Comparison) -> ReportTable:
-    note = (
-        "Medians over the boards. Clauses and literals are those of the model as CNF, whatever the "
-        "back end. Variables are those that the solver got, after CP-SAT's own expansion."
-    )
-    measures = samples.VARIABLES, samples.CLAUSES, samples.LITERALS
-    return ReportTable("size", "Size", note, *_medians(comparison, *measures))
+    for row in product(comparison.blocks, comparison.entrants if measures else ()):
+        figures = {key: each for m in measures for key, each in medians(*row, m).items()}
+        numbers.append(_head(*row) | {k.removeprefix("refutation "): figures[k] for k in figures})
+        texts.append(_head(*row) | {m.name: sentences.median_text(*row, m) for m in measures})
+    frame, shown = pd.DataFrame(numbers), pd.DataFrame(texts)
+    return ReportTable(name, name.capitalize(), _MEDIANS, frame, shown, sections=["family"])
 
 
 def _rules(comparison: Comparison) -> ReportTable:
     rows = []
-    for entrant in comparison.entrants:
-        runs = comparison.samples.runs(entrant, [REFUTATION])
-        by_board = {run.board_hash: run.rules for run in runs if run.rules}
-        clauses: Counter[str] = Counter()
-        for rules in by_board.values():
-            clauses.update(rules)
+    for block, entrant in product(comparison.blocks, comparison.entrants):
+        boards = np.compress(block.covered(RULES), block.boards).tolist()
+        runs = block.runs(entrant, [REFUTATION]) if entrant in block.having(RULES) else []
+        by_board = {run.board_hash: run.rules for run in runs}
+        clauses = sum((Counter(by_board.get(board)) for board in boards), Counter[str]())
         rows += [
-            (printable(entrant), printable(name), count / len(by_board), count / clauses.total())
-            for name, count in clauses.most_common()
+            (*_head(block, entrant).values(), printable(name), n / len(boards), n / clauses.total())
+            for name, n in clauses.most_common()
         ]
-    frame = pd.DataFrame(rows, columns=["entrant", "function", "clauses", "share"])
+    frame = pd.DataFrame(rows, columns=["family", "entrant", "function", "clauses", "share"])
     shown = frame.assign(
         clauses=frame["clauses"].map("{:,.0f}".format), share=frame["share"].map("{:.0%}".format)
     )
@@ -83,19 +95,19 @@ def _rules(comparison: Comparison) -> ReportTable:
         "The mean clauses per board that each function of the encoding states, those of the kit's "
         "helpers that it calls included."
     )
-    return ReportTable("rules", "Rules", note, frame, shown, sections=["entrant"], prose="function")
+    sections = ["family", "entrant"]
+    return ReportTable("rules", "Rules", note, frame, shown, sections=sections, prose="function")
 
 
-def _propagation(comparison: Comparison) -> ReportTable:
-    frame, shown = _medians(comparison, samples.TREE, samples.SCATTERED, samples.CONFLICTS)
-    trees = (comparison.samples.costs(each, samples.TREE) for each in comparison.entrants)
-    capped = [np.isinf(tree.most[tree.known()]).sum() for tree in trees if tree.known().any()]
-    for table in (frame, shown):
-        table["capped"] = capped
-    note = (
-        "Medians over the boards. The tree is the number of sequences of throws that unit "
-        "propagation does not refute: smaller is stronger. Scattered is the share that it refutes "
-        "of random sets of throws at a quarter of the steps: larger is stronger. Capped counts the "
-        f"boards whose tree passed {TREE_CAP:,}."
-    )
-    return ReportTable("propagation", "Propagation", note, frame, shown)
+def _propagation(comparison: Comparison, measures: Sequence[Measure]) -> ReportTable:
+    table = _medians(comparison, "propagation", measures)
+    capped = [
+        np.isinf(block.values(entrant, TREE).most[block.covered(TREE)]).sum()
+        if entrant in block.having(TREE)
+        else np.nan
+        for block, entrant in product(comparison.blocks, comparison.entrants if measures else ())
+    ]
+    for frame in (table.frame, table.printed):
+        frame["capped"] = capped
+    note = f"Capped counts the boards on which the tree's count was cut off, at {TREE_CAP:,} nodes."
+    return replace(table, note=f"{table.note} {note}")

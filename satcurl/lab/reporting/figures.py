@@ -12,11 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from satcurl.lab.comparing.propagation import TREE_CAP
-from satcurl.lab.comparing.samples import (
+from satcurl.lab.comparing.block import Block
+from satcurl.lab.comparing.columns import (
     BOARD_SIZE,
     CLAUSES,
     CONFLICTS,
@@ -24,11 +25,11 @@ from satcurl.lab.comparing.samples import (
     SOLVER_TIME,
     TREE,
     Measure,
-    Samples,
 )
+from satcurl.lab.comparing.statistics import Costs
 from satcurl.lab.reporting import canvas
 from satcurl.lab.reporting.canvas import SMALL_TYPE, Columns, PrintFigure
-from satcurl.lab.reporting.runs import PHASES
+from satcurl.lab.reporting.runs import PHASES, printable
 from satcurl.lab.reporting.selection import Selection, pooled
 
 # A figure with more panels than this is continued in NAME_2, NAME_3 and so on.
@@ -39,6 +40,10 @@ TEXT_ROOM = 0.16  # the share of an axis that a line of text takes
 BAR = 0.13  # inches
 _HATCHES = ("", "//////", "", "......")
 _POINTS: dict[str, Any] = {"linestyle": ""}
+# Arrows that start at their point.
+_UP = Path([(0, 0), (0, 1), (-0.2, 0.7), (0, 1), (0.2, 0.7)])
+_RIGHT = Path(np.flip(_UP.vertices, axis=1))
+_ARROW: dict[str, Any] = {"markersize": 18, "markerfacecolor": "none", **_POINTS}
 _RULE: dict[str, Any] = {"color": "0.35", "linewidth": 0.6, "zorder": 1}
 _RULE_LABEL: dict[str, Any] = {
     "color": "0.25",
@@ -81,8 +86,8 @@ class Plotter:
 
     def plots(self, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
         comparison = self._selection.comparison
-        if comparison is not None and comparison.samples.boards:
-            yield from self._explanations(comparison.samples)
+        if comparison is not None and comparison.blocks:
+            yield from self._explanations(comparison.blocks)
             yield from self._scatters(pairs)
             return
         if self._selection.boards["cost"].any():
@@ -109,46 +114,55 @@ class Plotter:
         known = _paged(_families(shared.dropna(subset="optimum")))
         yield from _pages("growth_optimum", "Growth with the optimum", note, growth, known)
 
-    def _explanations(self, samples: Samples) -> Iterator[Plot]:
-        """The figures of a comparison, in which a point is one encoding's refutation of a board."""
-        if any(samples.median(entrant, CLAUSES) for entrant in samples.entrants):
-            note = "A point is the model of one board for one throw fewer than its optimum."
-            draw = partial(self._measures, samples, [BOARD_SIZE], CLAUSES)
-            yield Plot("size_by_board", "Size against the board", note, draw)
-        cost = SOLVER_TIME if self._timed else CONFLICTS
-        if any(samples.median(entrant, TREE) for entrant in samples.entrants):
-            title = f"{'Time' if self._timed else 'Conflicts'} against propagation"
-            note = (
-                f"A point is the refutation of one board. A tree above {TREE_CAP:,} is drawn at "
-                "that cap, and a run that failed is left out."
-            )
-            draw = partial(self._measures, samples, [TREE, SCATTERED], cost)
-            yield Plot("cost_by_propagation", title, note, draw)
+    def _explanations(self, blocks: Sequence[Block]) -> Iterator[Plot]:
+        """The figures of a comparison, with a panel for each family and measure on the x axis."""
+        cost, spent = (SOLVER_TIME, "Time") if self._timed else (CONFLICTS, "Conflicts")
+        note = (
+            "A point is one encoding's refutation of a board. An arrow marks a bound, where "
+            "the run failed or the tree passed its cap."
+        )
+        for name, title, across, up in (
+            ("size_by_board", "Size against the board", [BOARD_SIZE], CLAUSES),
+            ("cost_by_board", f"{spent} against the board", [BOARD_SIZE], cost),
+            ("cost_by_propagation", f"{spent} against propagation", [TREE, SCATTERED], cost),
+        ):
+            shown = [block for block in blocks[:MOST_FAMILIES] if block.having(up)]
+            panels = [(block, x) for block in shown for x in across if block.having(x)]
+            yield from _pages(name, title, note, partial(self._measures, up), _paged(panels))
 
     def _measures(
-        self, samples: Samples, across: Sequence[Measure], up: Measure, columns: Columns
+        self, up: Measure, panels: Sequence[tuple[Block, Measure]], columns: Columns
     ) -> PrintFigure:
-        """A panel for each measure in `across`."""
-        points = {}
-        for entrant in samples.entrants:
-            if samples.median(entrant, across[0]) and samples.median(entrant, up):
-                y = samples.costs(entrant, up).most.clip(up.floor)
-                xs = [samples.costs(entrant, measure) for measure in across]
-                known = np.isfinite(y) & xs[0].known()
-                points[entrant] = np.array([y, *(x.least for x in xs)])[:, known]
-        legend = {self._short(e): Line2D([], [], **self._looks[e] | _POINTS) for e in points}
-        figure, panels = canvas.panels(columns, [""] * len(across), ("", _AXES[up]), legend)
-        ys, *all_xs = np.concatenate(list(points.values()), axis=1)
-        for row, (axes, measure, xs) in enumerate(zip(panels, across, all_xs), 1):
-            for entrant, own in points.items():
-                x = own[row].clip(1) if measure is TREE else own[row]
-                axes.plot(x, own[0], **self._looks[entrant] | _POINTS)
-            axes.set_xlabel(_AXES[measure])
-            canvas.log_scale(axes, "y", *_padded(ys), 0)
-            if measure is SCATTERED:
+        points = [_points(block, across, up) for block, across in panels]
+        legend = {
+            self._short(entrant): Line2D([], [], **look | _POINTS)
+            for entrant, look in self._looks.items()
+            if any(entrant in each for each in points)
+        }
+        if any((c.least < c.most).any() for each in points for own in each.values() for c in own):
+            legend["at least"] = Line2D([], [], color="0.35", marker=_UP, **_ARROW)
+            legend["at least"].set_markersize(10)
+        titles = [self._short(printable(block.family)) for block, _ in panels]
+        figure, made = canvas.panels(columns, titles, ("", _AXES[up]), legend)
+        for axes, (_, across), own in zip(made, panels, points):
+            for entrant, (x, y) in own.items():
+                look = self._looks[entrant] | _POINTS
+                xs, ys = (
+                    x.least.clip(across.floor if across.has_ratio else 0),
+                    y.least.clip(up.floor),
+                )
+                axes.plot(xs, ys, **look)
+                for bounds, marker in ((y, _UP), (x, _RIGHT)):
+                    if (open_ended := bounds.least < bounds.most).any():
+                        ends = xs[open_ended], ys[open_ended]
+                        axes.plot(*ends, marker=marker, color=look["color"], **_ARROW)
+            axes.set_xlabel(_AXES[across])
+            xs, ys = np.concatenate([np.empty((0, 2)), *(e.get_xydata() for e in axes.lines)]).T
+            canvas.log_scale(axes, "y", *_padded(ys), 0.06)
+            if across is SCATTERED:
                 axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-            elif measure is TREE:
-                canvas.log_scale(axes, "x", *_padded(xs.clip(1)), 0)
+            elif across is TREE:
+                canvas.log_scale(axes, "x", *_padded(xs), 0.04)
         return figure
 
     def _short(self, name: str) -> str:
@@ -157,7 +171,8 @@ class Plotter:
     def _scatters(self, pairs: Sequence[tuple[str, ...]]) -> Iterator[Plot]:
         baseline = self._selection.baseline
         note = "Below the diagonal, the entrant beats the one on the x axis. A point is a board."
-        others = [entrant for entrant in self._selection.entrants if entrant != baseline]
+        trusted = [e for e in self._selection.entrants if e not in self._selection.in_doubt]
+        others = [entrant for entrant in trusted if entrant != baseline and baseline in trusted]
         draw = partial(self._scatter, baseline)
         yield from _pages("scatter", "Board by board", note, draw, _paged(others[:MOST_SCATTERED]))
         names: set[str] = set()
@@ -288,6 +303,16 @@ class Plotter:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(False)
         return figure
+
+
+def _points(block: Block, across: Measure, up: Measure) -> dict[str, tuple[Costs, Costs]]:
+    """A run that failed before it spent anything is still a point, as it is a bound."""
+    points = {}
+    for entrant in block.having(across):
+        x, y = block.values(entrant, across), block.values(entrant, up)
+        if (known := x.known() & (y.known() | up.is_cost)).any():
+            points[entrant] = x.on(known), y.on(known)
+    return points
 
 
 def _slug(label: str) -> str:

@@ -43,17 +43,25 @@ def to_latex(table: ReportTable, short: Mapping[str, str]) -> str:
     if key:
         tables.append((key_table(key).columns(), [""] * len(key)))
     text = previous = ""
+    note = table.note if table.prints_note else ""
+    for name, brief in key.items():
+        note = note.replace(f'"{name}"', f'"{brief}"')
     for points, room in ROOM.items():
-        layout = _layout(tables, room)
+        layout = _layout(tables, note, room)
         if previous and layout != previous:
             text = f"\\ifdim\\linewidth<{points}pt\n{text}\\else\n{layout}\\fi\n"
         text, previous = text or layout, layout
     return _HEADER + text
 
 
-def _layout(tables: list[tuple[list[Column], list[str]]], room: int) -> str:
+def _layout(tables: list[tuple[list[Column], list[str]]], note: str, room: int) -> str:
     parts = [(part, heads) for columns, heads in tables for part in _side_by_side(columns, room)]
     tabulars = [lines for part in parts for lines in _tabulars(*part, room)]
+    if note:  # these lines only count its room, as LaTeX breaks the paragraph anew
+        lines = textwrap.wrap(
+            settable(re.sub('"(.*?)"', r"“\1”", note)), room, break_on_hyphens=False
+        )
+        tabulars += [[r"\raggedright", *map(escape, page), r"\par"] for page in _cut(lines, LINES)]
     ems = DIGIT_EMS * max(_width(columns, room) for columns, _ in parts)
     style = r"\scriptsize"
     if sum(map(len, tabulars)) <= LARGER_LINES:
@@ -78,10 +86,14 @@ def _pages(pieces: list[list[str]], most_lines: int) -> list[list[list[str]]]:
     return pages
 
 
+def _cut(lines: list[str], most: int) -> list[list[str]]:
+    return [lines[start : start + most] for start in range(0, len(lines), most)]
+
+
 def _digits(text: str, typed: bool = False) -> float:
     """Roughly how many digits are as wide as the text."""
     text = settable(text)
-    wide, narrow = len(_WIDE.findall(text)), len(_NARROW.findall(text))
+    wide, narrow = len(_WIDE.findall(text)) + text.count("W"), len(_NARROW.findall(text))
     return len(text) if typed else len(text) + 0.6 * wide - 0.3 * narrow
 
 
@@ -122,8 +134,7 @@ def _tabulars(columns: list[Column], headings: list[str], room: int) -> Iterator
             across = rf"\multicolumn{{{len(columns)}}}{{@{{}}l@{{}}}}"
             above.append(_line([rf"{across}{{\itshape {escape(heading)}}}"]))
         lines = [line for row in rows for line in _row_lines(columns, row, prose)]
-        step = most_lines - len(above)
-        sections += [above + lines[start : start + step] for start in range(0, len(lines), step)]
+        sections += [above + part for part in _cut(lines, most_lines - len(above))]
     for page in _pages(sections, most_lines):
         yield [*head, *chain(*page), r"\bottomrule\end{tabular}"]
 

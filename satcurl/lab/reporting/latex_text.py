@@ -15,6 +15,8 @@ _TYPED = {c: rf"\symbol{{{ord(c)}}}" for c in '\\{}$&#^_%~"'} | {
     "\N{MULTIPLICATION SIGN}": r"$\times$",
     "\N{EN DASH}": r"\textendash{}",
     "…": r"\dots{}",
+    "“": r"\textquotedblleft{}",
+    "”": r"\textquotedblright{}",
 }
 _ROMAN = {
     **{c: f"{{{_TYPEWRITER}{s}}}" if c.isascii() else s for c, s in _TYPED.items()},

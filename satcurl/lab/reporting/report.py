@@ -50,7 +50,7 @@ class Report:
             raise UsageError(f"scatter must be a list of pairs of entrants, not {pairs!r}")
         self._check_entrants(*sum(pairs, ()))
         tables = all_tables(selection, all_pairs)
-        if selection.comparison is not None and selection.comparison.samples.boards:
+        if selection.comparison is not None and selection.comparison.blocks:
             tables = comparison_tables(selection.comparison, tables)
         self._tables = {table.name: table for table in tables}
         self._plotter = Plotter(selection)

@@ -11,6 +11,7 @@ import pandas as pd
 from satcurl.errors import InputError
 from satcurl.lab.results.folder import RUNS, Results
 from satcurl.lab.results.labels import groups
+from satcurl.lab.results.privacy import host_id
 from satcurl.lab.results.record import Record
 
 GAPS = ("bound proves -1", "0", "1-3", "4 or more", "-1, by search", "unknown")
@@ -68,6 +69,8 @@ def _flat(record: Record) -> dict[str, Any]:
         )
     if record.clauses is None and record.config.amo:  # a SAT solver's constraints are clauses
         flat["clauses"] = record.constraints
+    if "machine.host" in flat:  # older records have the host's name
+        flat["machine.host"] = host_id(flat["machine.host"])
     flat["decider"] = _decider(record) if record.kind == "solver" else None
     return flat
 

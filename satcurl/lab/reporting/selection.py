@@ -9,7 +9,9 @@ from typing import Any, Literal
 import pandas as pd
 
 from satcurl.errors import InputError, UsageError, check_name
+from satcurl.lab.comparing.columns import solver_seconds
 from satcurl.lab.comparing.comparison import Comparison
+from satcurl.lab.comparing.lineup import with_limits_joined
 from satcurl.lab.reporting.runs import DECIDERS, PHASES, SHORTEST_TIME, SIZES, printable, run_frame
 from satcurl.lab.reporting.short_names import short_names
 from satcurl.lab.results.folder import Results, read_results
@@ -27,7 +29,7 @@ UNITS = {
 class Selection:
     """The chosen entrants and families. The other runs still check answers and set gaps.
 
-    If all are runs of `compare`, `comparison` is set, and the boards that it leaves out go.
+    If all are runs of `compare`, `comparison` is set, and the runs that it leaves out go.
     """
 
     def __init__(
@@ -42,6 +44,8 @@ class Selection:
         if clock is not None:
             check_name("clock", clock, UNITS)
         judged = read_results(*folders)
+        if all(record.compared for record in judged.records):
+            judged = with_limits_joined(judged)
         self.folders = judged.folders
         labels = {entrant: printable(label) for entrant, label in judged.labels.items()}
         for label in (*exclude, *only):
@@ -56,6 +60,7 @@ class Selection:
         if len(kept) < len(judged.records):
             judged = Results(judged.folders, kept)
         runs = run_frame(judged)
+        judged.labels = {entrant: printable(label) for entrant, label in judged.labels.items()}
         families = runs["family"].map(printable)
         for name in family:
             check_name("family", name, sorted({*families, *runs["group"]}))
@@ -68,29 +73,43 @@ class Selection:
         self.alarms = [printable(alarm.text) for alarm in alarms if not alarm.lost_board]
         self.lost_boards = [printable(alarm.text) for alarm in alarms if alarm.lost_board]
 
-        if clock is None and runs["compared"].all():
+        self.comparison: Comparison | None = None
+        chosen, runs = runs, self._compared(judged, runs, baseline, only)
+        if clock is None and self.comparison is not None:
             clock = "solver" if _unmeasured(runs, "conflicts") else "conflicts"
         self.clock: Clock = clock or "wall"
         self.unit, self.unmeasured = UNITS[self.clock], _unmeasured(runs, self.clock)
         self.lack = "count no conflicts" if self.clock == "conflicts" else "have no solver's time"
-        runs = runs[~runs["label"].isin(self.unmeasured)]
-        if runs.empty:
+        if runs["label"].isin(self.unmeasured).all():
             raise UsageError(f"these entrants {self.lack}; choose another clock")
-        present = set(runs["label"])
-        self.entrants = [label for label in labels.values() if label in present]
+        if self.unmeasured:
+            measured = chosen[~chosen["label"].isin(self.unmeasured)]
+            runs = self._compared(judged, measured, baseline, only)
+        present, blocks = set(runs["label"]), getattr(self.comparison, "blocks", [])
+        in_order = blocks[0].entrants if blocks else labels.values()
+        self.entrants = [label for label in in_order if label in present]
+        # In a comparison, one with a wrong or disputed answer gets no figures.
+        self.in_doubt = blocks[0].in_doubt if blocks else set()
         self.baseline = self.entrants[0] if baseline is None else baseline
         self.check_entrant(self.baseline)
 
-        self.comparison: Comparison | None = None
-        if runs["compared"].all():
-            keys = set(runs["key"])
-            records = [record for record in judged.records if record.key in keys]
-            self.comparison = Comparison(judged, records, judged.left_out, self.baseline)
-            if self.comparison.samples.boards:
-                runs = runs[runs["board_hash"].isin(self.comparison.samples.boards)]
         self.runs = runs.reset_index(drop=True)
-        self.first_records = {labels[record.entrant]: record for record in reversed(kept)}
-        self.short = short_names([*self.entrants, *sorted(self.runs["group"].unique())])
+        by_key = {record.key: record for record in judged.records}
+        self.records = [by_key[key] for key in runs["key"]]
+        self.first_records = {labels[record.entrant]: record for record in reversed(self.records)}
+        groups = sorted({*self.runs["group"], *(printable(block.family) for block in blocks)})
+        self.short = short_names([*self.entrants, *groups])
+
+    def _compared(
+        self, judged: Results, runs: pd.DataFrame, baseline: str | None, named: Collection[str]
+    ) -> pd.DataFrame:
+        """If the runs are a comparison's, set `comparison` and keep only those that it takes."""
+        if not runs["compared"].all():
+            return runs
+        keys = set(runs["key"])
+        records = [record for record in judged.records if record.key in keys]
+        self.comparison = Comparison(judged, records, judged.left_out, baseline, named=named)
+        return runs[runs["key"].isin({run.key for run in self.comparison.records} or keys)]
 
     def check_entrant(self, label: str) -> None:
         if label in self.unmeasured:
@@ -112,12 +131,13 @@ class Selection:
         """One row per entrant, group and distinct board, with seeds and copies folded together.
 
         `cost` is the median by the chosen clock, with a failure as infinite. The true median is
-        at least `least_cost`, and known if the two are equal. Outcomes are shares of the runs.
+        at least `least_cost`, and known if the two are equal. Both are over the seeds that all
+        entrants have run on the board. Outcomes are shares of the runs.
         `shared` says that every entrant of the group has run the board.
         """
         runs = self.runs
         runs = runs.assign(conflicts=runs["conflicts"].mask(runs["variables"] == 0, 0))
-        spent, limit = self.spent(), runs["config.time_limit"]
+        spent, limit, alike = self.spent(), runs["config.time_limit"], _on_shared_seeds(runs)
         if self.clock == "conflicts":
             # No limit is set on conflicts, so the hardest solved run of the family stands for one.
             limit = (
@@ -126,8 +146,9 @@ class Selection:
         shares: dict[str, pd.Series] = {outcome: runs["outcome"] == outcome for outcome in OUTCOMES}
         shares |= {f"by {who}": runs["decider"] == who for who in DECIDERS}
         by_board = runs.assign(
-            cost=spent.where(runs["solved"], math.inf),
-            least_cost=spent,
+            cost=spent.where(runs["solved"], math.inf).where(alike),
+            least_cost=spent.where(alike),
+            **{size: runs[size].where(alike) for size in SIZES},
             par2=spent.where(runs["solved"], 2 * limit),
             limit=limit,
             question=runs["calls"].map(_largest_question),
@@ -143,7 +164,7 @@ class Selection:
         boards = pd.concat(parts, axis=1).reset_index()
         entrants = boards.groupby("group")["label"].transform("nunique")
         ran = boards.groupby(["group", "board_hash"])["label"].transform("size")
-        return boards.assign(shared=ran == entrants)
+        return boards.assign(shared=(ran == entrants) & boards["cost"].notna())
 
     @cached_property
     def with_models(self) -> pd.DataFrame:
@@ -156,16 +177,23 @@ class Selection:
     def spent(self) -> pd.Series:
         """What a solved run needed, and what a failed run is known to need at least."""
         runs = self.runs
-        if self.clock in ("conflicts", "solver"):
-            return runs["conflicts" if self.clock == "conflicts" else "seconds.solve"].fillna(0)
-        limit = runs["config.time_limit"]
-        if self.clock == "wall":
-            return runs["time"].where(runs["solved"], limit)
-        cpu = runs["cpu_seconds"].clip(lower=SHORTEST_TIME)
-        if cpu[runs["solved"]].isna().any():
+        if self.clock == "conflicts":
+            return runs["conflicts"].fillna(0)
+        if self.clock == "solver":
+            return pd.Series(map(solver_seconds, self.records), dtype=float).fillna(0)
+        spent = runs["time" if self.clock == "wall" else "cpu_seconds"].clip(lower=SHORTEST_TIME)
+        if spent[runs["solved"]].isna().any():
             raise InputError("some runs have no CPU time; report them by the wall clock")
-        # A run that timed out on half a core had only half of the limit.
-        return cpu.where(runs["solved"], limit.clip(upper=cpu.where(runs["outcome"] == "timeout")))
+        # A crash may come early, and a timeout may have had half a core. Neither used the limit.
+        return spent.where(runs["solved"], spent.fillna(0).clip(upper=runs["config.time_limit"]))
+
+
+def _on_shared_seeds(runs: pd.DataFrame) -> pd.Series:
+    """The runs whose seed every entrant on that board has run. All, if they never share one."""
+    labels = runs.groupby(["group", "board_hash"])["label"].transform("nunique")
+    alike = runs.groupby(["group", "instance", "config.seed"])["label"].transform("nunique")
+    seeds = runs.groupby("label")["config.seed"].agg(set)
+    return (alike == labels) | (not set.intersection(*seeds))
 
 
 def _largest_question(calls: list[dict[str, Any]]) -> str:

@@ -36,15 +36,16 @@ class ReportTable:
     bold: Mapping[Any, Sequence[bool]] = field(default_factory=dict)
     prose: str | None = None  # the one column whose text may be wrapped
     typed: bool = False  # whether that text is set character for character
+    prints_note: bool = False  # whether the LaTeX has the note too
     dull: bool = False  # it says nothing about this study, so the page leaves it out
 
     @property
-    def _printed(self) -> pd.DataFrame:
+    def printed(self) -> pd.DataFrame:
         return self.frame if self.shown is None else self.shown
 
     def names(self) -> list[str]:
         """The entrants and the families that the table prints."""
-        printed = self._printed
+        printed = self.printed
         spans = [name[0] for name in printed if isinstance(name, tuple)]
         cells = (printed[name] for name in ("entrant", "against", "family") if name in printed)
         return list(dict.fromkeys(chain(*cells, spans)))
@@ -52,11 +53,11 @@ class ReportTable:
     def headings(self, short: Mapping[str, str] = {}) -> list[str]:
         """The section of each row."""
         parts = [
-            [prefix + short.get(value, value) for value in self._printed[name]]
+            [prefix + short.get(value, value) for value in self.printed[name]]
             for name in self.sections
             for prefix in ["" if name in ("family", "entrant") else f"{name} "]
         ]
-        return [", ".join(row) for row in zip(*parts)] or [""] * len(self._printed)
+        return [", ".join(row) for row in zip(*parts)] or [""] * len(self.printed)
 
     def columns(self, short: Mapping[str, str] = {}) -> list[Column]:
         def column(name: Any, values: pd.Series) -> Column:
@@ -72,7 +73,7 @@ class ReportTable:
                 typed=name == self.prose and self.typed,
             )
 
-        return [column(*each) for each in self._printed.items() if each[0] not in self.sections]
+        return [column(*each) for each in self.printed.items() if each[0] not in self.sections]
 
 
 def cell_text(value: Any) -> str:

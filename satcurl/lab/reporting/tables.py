@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from satcurl.lab.comparing.statistics import factor_text
+from satcurl.lab.comparing.sentences import factor_text
 from satcurl.lab.reporting.runs import DECIDERS, GAPS, PHASES, printable
 from satcurl.lab.reporting.selection import Selection, pooled
 from satcurl.lab.reporting.short_names import key_table
@@ -17,7 +17,7 @@ from satcurl.lab.reporting.table import ReportTable, decimals, fixed
 from satcurl.lab.results.record import OUTCOMES, Record
 
 VIRTUAL_BEST = "(virtual best)"
-VERDICTS = ("checked", "unchecked", "wrong", "disputed")
+STANDINGS = ("checked", "unchecked", "wrong", "disputed")
 _NAMES = {"group": "family", "label": "entrant", "peak_mib": "MiB"}
 
 
@@ -95,7 +95,6 @@ def _summary(selection: Selection) -> ReportTable:
         pd.DataFrame(data if bold else {}),
         shown=pd.DataFrame(shown),
         bold=bold,
-        dull=selection.comparison is not None and selection.runs["solved"].all(),
     )
 
 
@@ -104,7 +103,7 @@ def _checks(selection: Selection) -> ReportTable:
     counts = {
         "runs": True,
         "no answer": runs["verdict"].isna(),
-        **{verdict: runs["verdict"] == verdict for verdict in VERDICTS},
+        **{each: runs["verdict"] == each for each in STANDINGS},
         "certified": runs["certified"],
     }
     sums = pd.DataFrame(counts).groupby(runs["label"]).sum().reindex(selection.entrants)
@@ -166,7 +165,7 @@ def _coverage(selection: Selection, name: str, title: str, note: str, by: list[s
 def _seeds(selection: Selection) -> ReportTable:
     runs, by_board = selection.runs, ["group", "label", "board_hash"]
     spent = selection.spent().clip(lower=selection.floor)
-    logs = runs.assign(log=np.log(spent))[runs["solved"]]
+    logs = runs.assign(log=np.log(spent))[runs["solved"] & ~runs["label"].isin(selection.in_doubt)]
     logs = logs.groupby([*by_board, "config.seed"])["log"].mean().unstack()
     # Only boards that every seed of the entrant solved, or a seed would gain by failing.
     seeds = runs.groupby(by_board[:2])["config.seed"].transform("nunique")
@@ -269,7 +268,7 @@ def _answers(runs: pd.DataFrame, solver: str | None) -> ReportTable:
     own = runs["label"] == solver
     # The first of these that any run has is the board's.
     states = {"certified": runs["certified"]} | {
-        verdict: runs["verdict"] == verdict for verdict in ("checked", "disputed", "unchecked")
+        each: runs["verdict"] == each for each in ("checked", "disputed", "unchecked")
     }
     rows = runs.assign(
         decider=runs["decider"].where(own), objective=runs["objective"].where(own), **states
@@ -307,12 +306,13 @@ def _answers(runs: pd.DataFrame, solver: str | None) -> ReportTable:
 
 
 def _entrants(selection: Selection) -> ReportTable:
+    limits = selection.runs.groupby("label")["config.time_limit"].max()
     rows = [
         {
             "entrant": label,
             "settings": printable(_settings(record)),
             "source": record.source_hash,
-            "limit (s)": record.config.time_limit,
+            "limit (s)": limits[label],
             "MiB": record.config.memory_limit,
         }
         for label in selection.entrants

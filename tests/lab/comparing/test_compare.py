@@ -5,14 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 import satcurl
-from satcurl.lab.comparing.comparison import Comparison
 from satcurl.lab.comparing.defaults import BOARDS, encodings_to_compare, for_one_question
 from satcurl.lab.reporting.report import Report
 from satcurl.lab.reporting.selection import Selection
-from satcurl.lab.results.folder import Results
 from support import KNOTTY, ROOT, board
 
 # It is `hits`, but each clause holds only through a pair of clauses that seldom propagate.
@@ -48,23 +45,12 @@ def done(tmp_path_factory):
     return satcurl.compare(folder / "boards.txt", folder / "r", encoding=folder / "weak.py", jobs=1)
 
 
-def with_boards(done, count, change=lambda run, number: {}):
-    """A comparison on so many made-up boards, which repeat the runs on the first real one."""
-    first = [run for run in done.records if run.board_hash == done.records[0].board_hash]
-    runs = [
-        replace(run, **{"key": f"{run.key}{n}", "board_hash": f"{n:016x}"} | change(run, n))
-        for n in range(count)
-        for run in first
-    ]
-    runs = [replace(run, format=1) for run in runs]  # which needs no files of boards
-    return Comparison(Results([Path()], runs), runs, {})
-
-
 def test_every_encoding_gets_the_same_two_questions(done):
     assert done.entrants == ["hits", "weak.py"] and done.ok and len(done.records) == 8
     for run in done.records:
         config, (call,) = run.config, run.calls
         assert (config.prune, config.split, config.idle) == ("forward", False, False)
+        assert config.branching == "time" and 0 < call["solver_seconds"] <= call["seconds"]
         assert config.params["cp_model_presolve"] == "false"
         assert call["answer"] == ("no plan" if run.horizon_offset else "plan")
         assert (run.scattered is not None) == (run.horizon_offset == -1)
@@ -83,50 +69,6 @@ def test_boards_are_left_out_and_counted(done):
     assert "too few to tell (2, where it takes 6)" in done.verdicts[0]
 
 
-def test_who_wins_and_by_how_much(done):
-    def conflicts(ours, theirs):
-        def change(run, number):
-            counts = ours if run.config.encoding == "hits" else theirs
-            return {"calls": [{"conflicts": counts[number]}]}
-
-        return with_boards(done, len(ours), change).verdicts[0]
-
-    assert conflicts([10] * 6, [30] * 6) == (
-        "On conflicts, hits wins. As the runner-up, weak.py takes 3.00 times as many as hits to "
-        "refute, and is behind on 6 of 6 boards."
-    )
-    assert conflicts([8] * 6, [4] * 6).startswith("On conflicts, weak.py wins")
-    assert "do not tell hits from weak.py" in conflicts([10] * 6, [30] * 5 + [9])
-    assert "no board gives a ratio" in conflicts([0] * 6, [0] * 6)
-
-
-@pytest.mark.parametrize(
-    ("outcome", "note"),
-    [("wrong", "so it has no figures"), ("timeout", "timed out in 2 of 16 runs")],
-)
-def test_an_encoding_does_not_win_by_failing(done, outcome, note):
-    def change(run, number):
-        if run.config.encoding == "hits":
-            return {}
-        return {"calls": [{"conflicts": 0}]} | ({} if number else {"outcome": outcome})
-
-    found = with_boards(done, 8, change)
-    assert note in repr(found) and (found.rows[1]["clauses"] is None) == (outcome == "wrong")
-    assert not any("conflicts, weak.py wins" in each for each in found.verdicts)
-    assert found.ok == bool(found) == (outcome != "wrong")
-
-
-def test_what_a_figure_does_not_mean_is_said(done):
-    def unmeasured(run, number):
-        return {"tree": None, "scattered": None, "model": "lazy"}
-
-    text = repr(with_boards(done, 1, unmeasured))
-    assert "tree" not in text and "Propagation was not measured" in text
-    assert "weak.py is lazy: its size and propagation are those of its first formula" in text
-    capped = with_boards(done, 1, lambda run, n: {} if run.position == 0 else {"tree": None})
-    assert "≥" in capped.lines()[3] and capped.rows[1]["tree reading"] == "at least"
-
-
 def test_the_command_resumes_and_prints_records(done, cli):
     folder = Path(done).parent
     ran = cli(
@@ -137,20 +79,27 @@ def test_the_command_resumes_and_prints_records(done, cli):
     assert [json.loads(line)["clauses"] for line in lines] == [run.clauses for run in done.records]
 
 
+def test_a_terminal_without_the_signs_gets_a_straight_table(done):
+    lines = done.lines("cp1251")
+    assert " x1." in lines[3] and len({*map(len, lines[:4])}) == 1 and "".join(lines).isascii()
+
+
 def test_the_report_leads_with_the_finding(done):
     report = Report(Selection([Path(done)]))
-    assert report.findings[0].startswith("Ranking by conflicts to refute, as ratios to hits: hits ")
+    assert report.findings[0].startswith(
+        'Ranking by conflicts to refute, as ratios to "hits": "hits" '
+    )
     assert list(report.tables) == [
         "comparison", "size", "rules", "propagation", "speedups", "entrants", "boards",
     ]  # fmt: skip
     assert report.tables["rules"].groupby("entrant")["share"].sum().round(9).tolist() == [1, 1]
     assert report.tables["speedups"]["boards"].max() == 2
     assert "Left out 1 of 4 boards: they cannot be won." in report.cautions
-    for name in ("size_by_board", "cost_by_propagation"):
+    for name in ("size_by_board", "cost_by_board", "cost_by_propagation"):
         lines = report.figure(name).axes[0].lines
-        assert [len(line.get_xdata()) for line in lines] == [2, 2]
+        assert [len(line.get_xdata()) for line in lines[:2]] == [2, 2]
     turned = Report(Selection([Path(done)], clock="solver", baseline="weak.py"))
-    assert "the solver's time to refute, as ratios to weak.py" in turned.findings[0]
+    assert 'the solver\'s time to refute, as ratios to "weak.py"' in turned.findings[0]
 
 
 def test_a_study_file_with_idle_steps_and_a_lazy_encoding(write):
@@ -169,7 +118,7 @@ def test_a_study_file_with_idle_steps_and_a_lazy_encoding(write):
     found = satcurl.compare(write("study.toml", "compare = true" + study), jobs=1)
     kinds = {(run.model, run.calls[0]["idle"]) for run in found.records}
     assert kinds == {("formula", True), ("lazy", False)}
-    assert "differ not only in their encoding, but in idle" in repr(found)
+    assert "differ not only in their encoding, but in branching and idle" in repr(found)
     with pytest.raises(satcurl.UsageError, match="not kept"):
         satcurl.report(found)
 
@@ -180,5 +129,11 @@ def test_the_defaults():
     everyone, idling = (encodings_to_compare([], idle) for idle in (False, True))
     assert everyone[0] == "hits" and len(everyone) == 6 and {*everyone} - {*idling} == {"table"}
     assert "params" not in for_one_question({"backend": ["glucose"]}, compare=True)
+    for given, branching in (
+        ({}, "time"),
+        ({"idle": [True]}, "solver"),
+        ({"branching": ["auto"]}, "time"),
+    ):
+        assert for_one_question(given, compare=True)["branching"] == [branching]
     cells = [each.width * each.height for each in satcurl.read(BOARDS)]
     assert cells == sorted(cells) and len(cells) == 12

@@ -56,15 +56,17 @@ def test_sizes_and_rules():
     # A sequential chain over 4 literals takes 7 clauses in place of 6.
     chained = measured(toy(one_direction), backend="glucose", amo="sequential")
     assert chained["rules"]["one_direction"] == 3 * 8
+    assert (found["cnf_variables"], chained["cnf_variables"]) == (1 + 3 * 4, 1 + 3 * (4 + 2))
 
 
 def test_the_tree_counts_every_sequence_that_survives(monkeypatch):
     assert measured(toy(one_direction))["tree"] == 1 + 4 + 16 + 64
     assert measured(toy(no_repeat))["tree"] == 1 + 4 + 12 + 36
     assert measured(toy(lambda f, throws: f.clause([])))["tree"] == 0
-    for cap, tree in ((53, 53), (52, None)):
+    for cap, key in ((53, "tree"), (52, "tree_at_least")):
         monkeypatch.setattr(propagation, "TREE_CAP", cap)
-        assert measured(toy(no_repeat))["tree"] == tree
+        found = measured(toy(no_repeat))
+        assert {each: found[each] for each in found if "tree" in each} == {key: cap}
 
 
 def test_the_share_of_scattered_throws():
@@ -87,7 +89,7 @@ def test_the_tree_of_a_real_encoding_holds_at_most_the_legal_games():
     assert 0 < measured("hits", KNOTTY, 18)["tree"] <= legal("")
 
 
-def test_idle_steps_place_one_sequence_in_several_ways_and_it_counts_once():
+def test_idle_steps_place_one_sequence_in_several_ways_and_it_counts_once(monkeypatch):
     def idling(f, reach):
         throws = [[f.variable() for _ in range(4)] for _ in range(4)]
         idle = [f.variable() for _ in throws]
@@ -95,7 +97,11 @@ def test_idle_steps_place_one_sequence_in_several_ways_and_it_counts_once():
         return Timeline(throws, [FALSE] * 4 + [TRUE], idle)
 
     # Four steps hold at most two throws.
-    assert measured(idling, throws=2)["tree"] == 1 + 4 + 16
+    found = measured(idling, throws=2)
+    assert (found["tree"], found["scattered"]) == (1 + 4 + 16, None)
+    # The cap counts placings, of which there are more than it allows.
+    monkeypatch.setattr(propagation, "TREE_CAP", 100)
+    assert 1 < measured(idling, throws=2)["tree_at_least"] <= 1 + 4 + 16
 
 
 @pytest.mark.parametrize("encoding", ["hits", "direct", "rowcol", "throws", "breaktime"])

@@ -8,17 +8,15 @@ from satcurl.lab.comparing.statistics import Costs, boards_needed, holm, paired
 
 
 def compare(ours, theirs, limit, boards=None):
-    """Times above the limit are failures."""
+    """Their times over ours. Those above the limit are failures."""
     costs = (Costs(np.minimum(t, limit), np.where(t < limit, t, math.inf)) for t in (ours, theirs))
-    return paired(*costs, boards)
+    return paired(*reversed(list(costs)), 1e-9, boards)
 
 
 def test_a_clear_speed_up():
     found = compare(np.ones(8), np.array([2.0, 8.0] * 4), limit=10)
-    assert (
-        found.speedup == pytest.approx(4) and 2 < found.interval()[0] < 4 < found.interval()[1] < 8
-    )
-    assert (found.faster, found.slower, found.reading) == (8, 0, "")
+    assert found.ratio == pytest.approx(4) and 2 < found.interval()[0] < 4 < found.interval()[1] < 8
+    assert (found.lost, found.won, found.reading) == (8, 0, "")
     assert found.p == pytest.approx(2 / 2**8)
 
 
@@ -31,10 +29,10 @@ def test_the_sign_test_is_the_binomial_test(faster, slower):
 
 def test_timeouts_are_censored():
     found = compare(np.array([1, 1, math.inf]), np.array([10.0, math.inf, math.inf]), limit=10)
-    assert (found.boards, found.censored, found.reading) == (2, 2, "at least")
-    assert found.speedup == pytest.approx(10) and math.isnan(found.interval()[0])
-    nothing = compare(np.array([math.inf]), np.array([math.inf]), limit=10)
-    assert (nothing.boards, nothing.p) == (0, 1) and math.isnan(nothing.speedup)
+    assert (found.boards, found.lost, found.open, found.reading) == (3, 2, 1, "unclear")
+    assert math.isnan(found.ratio) and found.p == 1
+    found = compare(np.array([1.0, 1]), np.array([5, math.inf]), limit=20)
+    assert (found.ratio, found.reading) == (pytest.approx(10), "at least")
 
 
 @pytest.mark.parametrize("boards", [5, 10, 40])
@@ -65,7 +63,7 @@ def test_the_correction_for_many_comparisons():
 def test_censoring_leaves_only_the_end_of_the_interval_that_holds():
     quick, slow = np.array([1.0, 2, 3, 1, 2, 3]), np.array([5.0, *[math.inf] * 5])
     worse, better = compare(slow, quick, limit=10), compare(quick, slow, limit=10)
-    assert math.isnan(worse.interval()[0]) and worse.speedup < worse.interval()[1]
+    assert math.isnan(worse.interval()[0]) and worse.ratio < worse.interval()[1]
     assert math.isnan(better.interval()[1]) and better.interval()[0] == pytest.approx(
         1 / worse.interval()[1]
     )
@@ -73,10 +71,10 @@ def test_censoring_leaves_only_the_end_of_the_interval_that_holds():
     assert math.isnan(neither.interval()[0]) and math.isnan(neither.interval()[1])
 
 
-def test_two_counts_of_zero_give_no_ratio():
-    ours, theirs = (Costs(np.array(c), np.array(c)) for c in ([0.0, 0, 2], [0.0, 8, 4]))
-    found = paired(ours, theirs, floor=1)
-    assert (found.boards, found.faster, found.speedup) == (2, 2, pytest.approx(4))
+def test_two_counts_of_zero_are_a_tie():
+    ours, theirs = (Costs(np.array(c), np.array(c)) for c in ([0.0, 0, 2], [0.0, 16, 8]))
+    found = paired(theirs, ours, floor=1)
+    assert (found.boards, found.lost, found.tied, found.ratio) == (3, 2, 1, pytest.approx(4))
 
 
 @pytest.mark.parametrize("tests", [1, 3, 9, 15])
