@@ -87,16 +87,14 @@ def with_argument(call, index, text):
     return ast.unparse(call)
 
 
-def mutants(name):
-    """Each mutant's line, its changed text, and its function."""
-    source = source_of(name)
+def mutants(source):
+    """Each mutant's line, its changed text, and its whole source."""
     lines = source.splitlines(keepends=True)
     for node in ast.walk(ast.parse(source)):
         for text in variants(node, "~" if "encode_cp" in source else "-"):
             before = "".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
             after = lines[node.end_lineno - 1][node.end_col_offset :]
-            changed = before + text + after + "".join(lines[node.end_lineno :])
-            yield node.lineno, text, encoding_from(name, changed)
+            yield node.lineno, text, before + text + after + "".join(lines[node.end_lineno :])
 
 
 def file_of(name):
@@ -198,8 +196,8 @@ def main(names):
     for name in names or [*builtin_names(), "kit"]:
         assert not wrong_plans(encoding_from(name, source_of(name)), cases)[0]
         counts, sizes = Counter(), []
-        for line, text, encode in mutants(name):
-            found, command, lines = outcome(encode, cases)
+        for line, text, source in mutants(source_of(name)):
+            found, command, lines = outcome(encoding_from(name, source), cases)
             counts[found] += 1
             if command:
                 named = is_named(name, line, lines)

@@ -11,8 +11,8 @@ from support import ROOT
 LAYERS = [
     "version", "errors", "wording", "runtime", "pictures", "puzzle", "formula", "backends", "reach",
     "kit", "encodings", "plugins", "solving", "answers", "exporting", "lab", "families", "checking",
-    "certificates", "results", "entrants", "comparing", "bench", "reporting", "api", "__init__",
-    "cli", "__main__",
+    "certificates", "results", "entrants", "comparing", "inference", "bench", "reporting", "api",
+    "__init__", "cli", "__main__",
 ]  # fmt: skip
 FILES = {
     ".".join(("satcurl", *file.relative_to(top).with_suffix("").parts)).removesuffix(

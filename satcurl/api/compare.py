@@ -6,12 +6,13 @@ from typing import Any
 
 from satcurl.api.bench import bench
 from satcurl.api.common import Boards, PathLike, api_function, as_list, as_path, is_path
-from satcurl.errors import UsageError
+from satcurl.errors import UsageError, import_extra
 from satcurl.lab.bench.study_file import read_study
 from satcurl.lab.comparing.comparison import Comparison
 from satcurl.lab.comparing.defaults import BOARDS, SECONDS_ON_BOARDS, encodings_to_compare
 from satcurl.lab.comparing.lineup import with_limits_joined
 from satcurl.puzzle.reader import read
+from satcurl.runtime.machine import usable_cores
 from satcurl.runtime.scratch import scratch_folder
 
 
@@ -20,6 +21,7 @@ def compare(
     source: Boards | None = None,
     output: PathLike | None = None,
     *,
+    why: bool = False,
     remark: Callable[[str], None] = lambda text: None,
     **options: Any,
 ) -> Comparison:
@@ -28,9 +30,12 @@ def compare(
     Without `source` it uses a fixed set of boards. Without `encoding` it takes the built-in ones,
     and a single one stands beside the default. The options are those of `bench`.
 
+    `why=True` also finds what each encoding fails to infer, and puts that into `.why`.
     With `output`, the runs are kept in that results folder, which resumes and can be reported.
     Wrong answers are results: see `.ok`.
     """
+    if why:
+        import_extra("pysat", "sat", "compare --why")
     if source is None:
         source, options = read(BOARDS), {"time_limit": SECONDS_ON_BOARDS, **options}
     if not _is_a_comparison(source):
@@ -47,7 +52,13 @@ def compare(
         summary = bench(source, folder, remark=relay, **options)
         results, keys = with_limits_joined(summary.results), {run.key for run in summary.records}
         records = [run for run in results.records if run.compared and run.key in keys]
-        return Comparison(results, records, summary.left_out, folder=kept)
+        comparison = Comparison(results, records, summary.left_out, folder=kept)
+        if why:
+            from satcurl.lab.inference.why import Investigation
+
+            investigation = Investigation(comparison, summary.entrants_by_key, results.board)
+            comparison.why = investigation.findings(options.get("jobs") or usable_cores())
+        return comparison
 
 
 def _is_a_comparison(source: Boards) -> bool:

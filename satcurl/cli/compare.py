@@ -25,6 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="DIR", help="keep the runs in this results folder"
     )
+    parser.add_argument(
+        "--why",
+        action="store_true",
+        help="say what each encoding fails to infer, and which lines of the best one infer it",
+    )
     parser.add_argument("--json", action="store_true", help="print each run's record on a line")
     names = [name for name in options.SOLVER_OPTIONS if not name.startswith(("strategy", "split"))]
     options.add_study_options(parser, names)
@@ -51,7 +56,8 @@ def run(args: argparse.Namespace) -> int:
 
     with study_progress() as listeners:
         source = list(map(Path, args.files)) or None
-        found = compare(source, args.output, **listeners, **options.study_keywords(args))
+        keywords = options.study_keywords(args)
+        found = compare(source, args.output, why=args.why, **listeners, **keywords)
     if args.json:
         sys.stdout.writelines(encode(msgspec.to_builtins(run)).decode() for run in found.records)
     stream = sys.stderr if args.json else sys.stdout

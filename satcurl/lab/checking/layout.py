@@ -4,16 +4,17 @@ import textwrap
 from collections.abc import Sequence
 
 from satcurl.pictures.terminal import printable
+from satcurl.wording import shortened
 
 WIDTH = 100
 MOST_NAMES = 12
 
 
-def paragraph(text: str, indent: str = "") -> str:
+def paragraph(text: str, indent: str = "", width: int = WIDTH) -> str:
     """Wrapped at spaces only. Later lines are indented as far as the first."""
     return textwrap.fill(
         printable(text),
-        WIDTH,
+        width,
         initial_indent=indent,
         subsequent_indent=" " * len(indent),
         break_long_words=False,
@@ -22,6 +23,4 @@ def paragraph(text: str, indent: str = "") -> str:
 
 
 def some_of(names: Sequence[str], separator: str = ", ", most: int = MOST_NAMES) -> str:
-    if len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most:,} more"]
-    return separator.join(names)
+    return separator.join(shortened(names, most))

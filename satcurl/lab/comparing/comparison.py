@@ -1,30 +1,37 @@
 """A comparison of encodings: a block for each family, as rows, as text and as HTML."""
 
+import html
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from satcurl.errors import UsageError
 from satcurl.lab.comparing import sentences
 from satcurl.lab.comparing.block import Block
-from satcurl.lab.comparing.columns import COLUMNS, CPSAT_VARIABLES, VARIABLES, Measure
+from satcurl.lab.comparing.columns import CLAUSES, COLUMNS, CPSAT_VARIABLES, VARIABLES, Measure
 from satcurl.lab.comparing.lineup import lineup
 from satcurl.lab.comparing.sentences import TIMES, quoted
 from satcurl.lab.results.folder import Results
 from satcurl.lab.results.record import Record
 from satcurl.lab.results.summary import MOST_ALARMS, aligned, as_html
 
+if TYPE_CHECKING:
+    from satcurl.lab.inference.finding import Finding
+
 Row = dict[str, str | float | None]
 _IN_ASCII = str.maketrans({TIMES: "x", "≥": ">=", "≤": "<="})
 _WHEN_BUSY = "The solver's times may be inflated, but not its conflicts."
+_HINT = "Add --why, or why=True in Python, to see what an encoding fails to infer."
 
 
 class Comparison:
     """Prints as a table with its verdict. If the runs were kept, it is also their folder's path.
 
-    `rows` has the table's figures, and `records` the runs on the boards that were compared.
+    `rows` has the table's figures, and `records` the runs on the boards that were compared. `why`
+    has what each encoding fails to infer, if that was asked.
     """
 
     def __init__(
@@ -52,6 +59,7 @@ class Comparison:
         self.columns = [each for each in COLUMNS if any(b.having(each) for b in self.blocks)]
         if VARIABLES in self.columns:
             self.columns = [each for each in self.columns if each != CPSAT_VARIABLES]
+        self.why: list[Finding] = []
         self._labels, self._lineup = labels, chosen
 
     @property
@@ -78,6 +86,13 @@ class Comparison:
         unshared = "not every entrant has run them" in self.left_out
         advice = "Run them all on the same boards." if unshared else "Give harder ones."
         return [f"No board is left on which to compare the encodings. {advice}"]
+
+    def with_clauses(self) -> list[str]:
+        """The trusted encodings whose formulas are known, the best over all families first."""
+        rankings = [block.ranking(block.cost) for block in self.blocks]
+        known = {each for block in self.blocks for each in block.having(CLAUSES)}
+        ranked = [each for each in sorted(known) if all(each in order for order in rankings)]
+        return sorted(ranked, key=lambda each: sum(order.index(each) for order in rankings))
 
     def about(self, block: Block, sentence: str) -> str:
         """Of several families, a sentence names its own."""
@@ -107,8 +122,9 @@ class Comparison:
             heads = ["encoding", *(measure.name for measure in self.columns)]
             lines += self._with_spans([heads, *table])
             lines += [*self._caption(block), "", *self._sentences(block), ""]
-        lines = [*lines, *ending] if (ending := self._ending()) else lines[:-1]
-        return [_legible(line, encoding) for line in lines]
+        for paragraph in filter(None, [self._ending(), *(e.text.split("\n") for e in self.why)]):
+            lines += [*paragraph, ""]
+        return [_legible(line, encoding) for line in lines[:-1]]
 
     def _with_spans(self, table: list[list[str]]) -> list[str]:
         spans = [" " * max(len(row[0]) for row in table)]
@@ -132,7 +148,13 @@ class Comparison:
     def _ending(self) -> list[str]:
         busy = sentences.busy_machine(self.records, _WHEN_BUSY)
         nothing = [] if self.blocks else self.verdicts
-        return [*nothing, *self.notes(), *busy, *self.alarms[:MOST_ALARMS]]
+        hint = [_HINT] if not self.why and self._conflicts_differ() else []
+        return [*nothing, *self.notes(), *busy, *self.alarms[:MOST_ALARMS], *hint]
+
+    def _conflicts_differ(self) -> bool:
+        best, *others = self.with_clauses() or [""]
+        pairs = (block.pair(each, best, block.cost) for block in self.blocks for each in others)
+        return any(pair.tied < pair.boards for pair in pairs)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -151,7 +173,8 @@ class Comparison:
             as_html([heads, *self._cells(b)], [*self._caption(b), *self._sentences(b)])
             for b in self.blocks
         )
-        return "".join(blocks) + as_html([[]], self._ending())
+        why = (f"<pre>{html.escape(finding.text)}</pre>" for finding in self.why)
+        return "".join([*blocks, as_html([[]], self._ending()), *why])
 
 
 def medians(block: Block, entrant: str, measure: Measure) -> Row:

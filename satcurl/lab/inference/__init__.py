@@ -1,0 +1,1 @@
+"""Why an encoding loses: the inferences that it misses, and the lines that make them in another."""
