@@ -2,9 +2,9 @@
 
     python tests/weakenings.py FILE.py ...
 
-Each mutant that is still right is compared with its original on the fixed boards. Where it costs
-10% more conflicts, the changed line should be the first that is named. It takes minutes, so it is
-no test.
+Each mutant that keeps the same plans is compared with its original on the fixed boards. Where
+it costs 10% more conflicts, the changed line should be the first that is named. It takes many
+minutes, so it is no test.
 """
 
 import sys
@@ -23,11 +23,9 @@ def is_right(file, cases):
     names = {"__name__": __name__}
     exec(compile(file.read_text(), file, "exec"), names)
     try:
-        if wrong_plans(names["encode"], cases)[0]:
-            return False
+        return not wrong_plans(names["encode"], cases)[0]
     except satcurl.SatcurlError:
         return False
-    return satcurl.crosscheck(encoding=file, count=20).passed
 
 
 def main(files, folder):

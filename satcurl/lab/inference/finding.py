@@ -69,7 +69,8 @@ def finding_of(
     for ranked in most_missed(evidence):
         inferences.append(inference := _inference(ranked, file_name))
         misses = f"it misses {kind_in_words(ranked.example.conclusion)}"
-        rows = [f"In {ranked.partings:,} of them {misses}. For example:"]
+        share = "all" if ranked.partings == partings else f"{ranked.partings:,}"
+        rows = [f"In {share} of them {misses}. For example:"]
         rows += example_lines(ranked, quoted(strong), evidence[ranked.question].has_idle_steps)
         for place, (file, line) in zip(ranked.places, inference.lines):
             shown = PurePath(file).name if file == place.file else file

@@ -105,10 +105,6 @@ def example_lines(ranked: Ranked, stronger: str, has_idle_steps: bool) -> list[s
     drawn = max(board.width, board.height) <= LARGEST_DRAWN_SIDE
     rows = str(board).split() if drawn else []
     margin = len(rows[0]) + 4 if drawn else 2
-    throws = [
-        f"{step + 1} {'idle' if letter == IDLE else DIRECTIONS[letter]}"
-        for step, letter in sorted(miss.throws)
-    ]
     known = [_sentence(each, board, unit) for each in miss.premises]
     concluded = "that these facts contradict each other"
     if miss.conclusion:
@@ -116,13 +112,21 @@ def example_lines(ranked: Ranked, stronger: str, has_idle_steps: bool) -> list[s
         concluded += f", and goes on to refute these {unit}s" if miss.refuted else ""
     parts = {
         "Question: ": f"can {'this board' if drawn else source} be won in {max_throws} throws?",
-        f"{unit.title()}s so far: ": ", ".join(throws) or "none",
+        f"{unit.title()}s so far: ": _throws_in_words(dict(sorted(miss.throws)), unit) or "none",
         "Both know: ": listed(known, MOST_PREMISES) or "only the rules",
         f"Only {stronger} concludes: ": concluded,
     }
     text = "\n".join(paragraph(words, title, WIDTH - margin) for title, words in parts.items())
     beside = zip_longest(rows, text.splitlines(), fillvalue="")
     return [f"  {row:{margin - 2}}{line}".rstrip() for row, line in beside]
+
+
+def _throws_in_words(throws: dict[int, str], unit: str) -> str:
+    """As a plan is written, unless they leave gaps."""
+    if list(throws) == list(range(len(throws))):
+        return "".join(throws.values())
+    words = DIRECTIONS | {IDLE: "idle"}
+    return ", ".join(f"{words[letter]} in {unit} {step + 1}" for step, letter in throws.items())
 
 
 def _sentence(fact: Fact, board: Board, unit: str) -> str:
