@@ -4,6 +4,7 @@ import html
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -98,6 +99,7 @@ class Comparison:
         """Of several families, a sentence names its own."""
         return f"Family {quoted(block.family)}: {sentence}" if len(self.blocks) > 1 else sentence
 
+    @cached_property
     def block_notes(self) -> list[str]:
         return [self.about(block, text) for block in self.blocks for text in sentences.notes(block)]
 

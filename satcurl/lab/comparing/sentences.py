@@ -128,8 +128,8 @@ def _settings(block: Block) -> str:
     def either(values: Iterable[object]) -> str:
         return " or ".join(sorted({str(each) for each in values if each})) or "auto"
 
-    configs = [run.config for run in block.records]
-    seeds = sorted({each.seed for each in configs})
+    configs = {(run.entrant, run.config.time_limit): run.config for run in block.records}.values()
+    seeds = sorted({run.config.seed for run in block.records})
     backends = (named(c.solver_command or c.backend, c.params | {"amo": c.amo}) for c in configs)
     return (
         f"Pruning: {either(named(c.prune, c.prune_params) for c in configs)}. "

@@ -116,7 +116,8 @@ def example_lines(ranked: Ranked, stronger: str, has_idle_steps: bool) -> list[s
         "Both know: ": listed(known, MOST_PREMISES) or "only the rules",
         f"Only {stronger} concludes: ": concluded,
     }
-    text = "\n".join(paragraph(words, title, WIDTH - margin) for title, words in parts.items())
+    wrapped = (paragraph(title + words, width=WIDTH - margin - 2) for title, words in parts.items())
+    text = "\n".join(each.replace("\n", "\n  ") for each in wrapped)
     beside = zip_longest(rows, text.splitlines(), fillvalue="")
     return [f"  {row:{margin - 2}}{line}".rstrip() for row, line in beside]
 

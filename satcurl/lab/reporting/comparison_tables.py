@@ -32,7 +32,7 @@ def comparison_tables(comparison: Comparison, general: list[ReportTable]) -> lis
     def captioned(table: ReportTable, measures: Sequence[Measure] = ()) -> ReportTable:
         meanings = dict.fromkeys(each.meaning for each in measures if each.meaning)
         caption = sentences.caption(comparison.blocks, measures)
-        note = " ".join([table.note, *meanings, *caption, *comparison.block_notes()])
+        note = " ".join([table.note, *meanings, *caption, *comparison.block_notes])
         return replace(table, note=printable(note), prints_note=True)
 
     columns = comparison.columns

@@ -173,7 +173,7 @@ def cautions(selection: Selection) -> Iterator[str]:
             "--exclude leaves out an entrant that will not finish."
         )
     if (comparison := selection.comparison) is not None:
-        yield from map(printable, [*comparison.notes(), *comparison.block_notes()])
+        yield from map(printable, [*comparison.notes(), *comparison.block_notes])
     if selection.unmeasured:
         yield f"Left out, as they {selection.lack}: {listed(selection.unmeasured, MOST_NAMED)}."
     yield from busy_machine(selection.records, _WHEN_BUSY[selection.clock])

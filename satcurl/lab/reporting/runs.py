@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from typing import Any
 
 import msgspec
@@ -33,10 +34,13 @@ def printable(text: str) -> str:
 def run_frame(judged: Results) -> pd.DataFrame:
     if not judged.records:
         raise InputError(f"{judged.folder / RUNS} holds no runs to report yet")
-    runs = pd.DataFrame(
-        _flat(record) | judged.assessment(record)._asdict() | {"par2": judged.par2(record)}
-        for record in judged.records
-    )
+    # Column by column, as a dictionary for each run would take more memory than all the rest.
+    columns: dict[str, list[Any]] = defaultdict(lambda: [math.nan] * len(judged.records))
+    for row, record in enumerate(judged.records):
+        flat = _flat(record) | judged.assessment(record)._asdict() | {"par2": judged.par2(record)}
+        for name, value in flat.items():
+            columns[name][row] = value
+    runs = pd.DataFrame({name: pd.Series(columns.pop(name)) for name in list(columns)}, copy=False)
     runs.insert(0, "label", runs["entrant"].map(judged.labels).map(printable))
     runs["group"] = list(map(printable, groups(judged.records)))
     runs["solved"] = runs["outcome"] == "solved"

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import sys
 import time
 from pathlib import Path
 from typing import Any, Self
@@ -12,11 +13,16 @@ from satcurl.lab.results.record import NewerFormat, Record, decode, encode
 from satcurl.runtime.files import write_atomically
 
 SYNC_SECONDS = 1.0
+_REPEATED = (
+    "instance", "board_hash", "name", "source", "family", "parameters", "entrant", "entrant_name",
+    "source_hash", "uses", "config", "decided_by", "versions", "machine", "rules",
+)  # fmt: skip
 
 
 def read_records(path: Path) -> dict[str, Record]:
     """The latest record of each run, by key."""
     records: dict[str, Record] = {}
+    seen: dict[object, Any] = {}
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             if not line.strip() or _is_torn(line):
@@ -31,8 +37,20 @@ def read_records(path: Path) -> dict[str, Record]:
                     f"{path}, line {number}: this is not a record ({cause}); remove the line, "
                     "and bench will do that run again"
                 ) from None
+            _share_values(record, seen)
             records[record.key] = record
     return records
+
+
+def _share_values(record: Record, seen: dict[object, Any]) -> None:
+    """Most of a record repeats earlier ones, and one copy of each value takes far less memory."""
+    for name in _REPEATED:
+        value = getattr(record, name)
+        key = value if isinstance(value, str) else repr(value)
+        setattr(record, name, seen.setdefault((name, key), value))
+    record.seconds, *record.calls = (
+        dict(zip(map(sys.intern, each), each.values())) for each in (record.seconds, *record.calls)
+    )
 
 
 def _is_torn(line: bytes) -> bool:
