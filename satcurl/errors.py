@@ -26,13 +26,13 @@ class EncodingError(PluginError):
 
 
 class CheckFailed(SatcurlError):
-    """The replay, the oracle or a proof checker contradicts a claim."""
+    """The replay, the oracle or a proof checker contradicts a claim, perhaps about a `plan`."""
 
     exit_code = 1
 
-    def __init__(self, cause: str, board: object = None) -> None:
-        super().__init__(cause, board)
-        self.cause, self.board = cause, board
+    def __init__(self, cause: str, board: object = None, plan: str | None = None) -> None:
+        super().__init__(cause, board, plan)
+        self.cause, self.board, self.plan = cause, board, plan
 
     def __str__(self) -> str:
         return self.cause if self.board is None else f"{self.cause}, on this board:\n{self.board}"

@@ -1,6 +1,7 @@
 import compileall
 import gc
 import io
+import os
 import shlex
 import sys
 from typing import NamedTuple
@@ -76,3 +77,16 @@ def dimacs_solver():
     import shutil
 
     return shutil.which("cadical") or shlex.join([sys.executable, str(DATA / "dimacs_solver.py")])
+
+
+@pytest.fixture
+def no_fork(request, monkeypatch):
+    """A fork costs more than most checks, so only tests that ask for `children` have any."""
+    if "children" not in request.fixturenames:
+        monkeypatch.delattr(os, "fork")
+        monkeypatch.setattr("satcurl.api.crosscheck.usable_cores", lambda: 1)
+
+
+@pytest.fixture
+def children():
+    pass

@@ -1,6 +1,5 @@
 """`satcurl.compare`: ask encodings the same questions, and say which wins and why."""
 
-from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
@@ -22,7 +21,6 @@ def compare(
     output: PathLike | None = None,
     *,
     why: bool = False,
-    remark: Callable[[str], None] = lambda text: None,
     **options: Any,
 ) -> Comparison:
     """Ask each `encoding` to refute one throw fewer than each board's optimum, and to find a plan.
@@ -44,12 +42,7 @@ def compare(
         options |= {"encoding": encodings_to_compare(given, idle), "compare": True}
     kept = None if output is None else as_path(output, "output")
     with nullcontext(kept) if kept else scratch_folder() as folder:
-
-        def relay(text: str) -> None:
-            if kept or str(folder) not in text:  # what a scratch folder stores is of no interest
-                remark(text)
-
-        summary = bench(source, folder, remark=relay, **options)
+        summary = bench(source, folder, **options)
         results, keys = with_limits_joined(summary.results), {run.key for run in summary.records}
         records = [run for run in results.records if run.compared and run.key in keys]
         comparison = Comparison(results, records, summary.left_out, folder=kept)

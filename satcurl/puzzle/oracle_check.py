@@ -16,7 +16,7 @@ PROBE_THROWS, LEAST_PROBE, PROBE_BUDGET = 0.6, 300, 0.025
 
 
 class Judgement(NamedTuple):
-    verdict: Literal["agrees", "disagrees", "out of budget"]
+    oracle: Literal["agrees", "disagrees", "out of budget"]
     objection: str = ""
 
 

@@ -21,6 +21,10 @@ def scratch_folder() -> Iterator[Path]:
         yield folder
 
 
+def is_temporary(path: Path) -> bool:
+    return path in _owners
+
+
 def check_room(failure: str) -> None:
     """Raise OSError if the text of a failure blames a full disk, or if TMPDIR is full now."""
     for number in NO_ROOM:

@@ -27,9 +27,8 @@ class Bounds:
 
     def accept(self, plan: str) -> None:
         if len(plan) < self.lower:
-            raise CheckFailed(
-                f"the solver found the plan {plan!r} after claiming at least {self.lower} throws"
-            )
+            cause = f"the solver found {plan!r} after claiming at least {self.lower} throws"
+            raise CheckFailed(cause, plan=plan)
         if len(plan) < (len(self.plan) if self.plan else self.limit + 1):
             self.plan = plan
             self.watch(self)

@@ -66,7 +66,8 @@ class Search(Bounds):
 
     def accept(self, plan: str) -> None:
         if fault := self.log.timed("check", replay, self.board, plan).fault:
-            raise CheckFailed(f"the solver claims the plan {plan!r}, but in the replay {fault}")
+            cause = f"the solver claims the plan {plan!r}, but in the replay {fault}"
+            raise CheckFailed(cause, plan=plan)
         super().accept(plan)
 
     def relax(self, up_to: float = math.inf) -> bool:

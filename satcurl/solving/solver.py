@@ -75,10 +75,10 @@ class Solver:
             search.watch = lambda bounds: send_progress((bounds.lower, bounds.plan))
             try:
                 stopped = _run(search, strategy or main_loop.solve)
-                verdict = search.log.timed("check", self._cross_check, search)
+                oracle = search.log.timed("check", self._cross_check, search)
             except CheckFailed as failure:
-                raise CheckFailed(failure.cause, board) from None
-            return self._result(search, stopped, verdict, began)
+                raise CheckFailed(failure.cause, board, failure.plan) from None
+            return self._result(search, stopped, oracle, began)
 
         if not config.runs_user_code:
             return run(lambda progress: watch(progress[0]))
@@ -94,11 +94,11 @@ class Solver:
         try:
             return guarded(run, limits, listen)
         except Stopped as stopped:
-            verdict: OracleCheck = "off" if config.check == "off" else "out of budget"
-            return self._result(last_heard, stopped, verdict, began)
+            oracle: OracleCheck = "off" if config.check == "off" else "out of budget"
+            return self._result(last_heard, stopped, oracle, began)
 
     def _result(
-        self, search: Search, stopped: Stopped | None, verdict: OracleCheck, began: float
+        self, search: Search, stopped: Stopped | None, oracle: OracleCheck, began: float
     ) -> Result:
         status: Status
         if search.done():
@@ -113,7 +113,7 @@ class Solver:
             throws=len(search.plan) if search.plan else None,
             plan=search.plan,
             lower_bound=self._in_terms_of_the_limit(search, search.lower),
-            oracle=verdict,
+            oracle=oracle,
             board=search.board,
             decided_by=("solver" if search.calls else "bound") if search.done() else None,
             relaxed_bound=relaxed and self._in_terms_of_the_limit(search, relaxed),
@@ -145,16 +145,16 @@ class Solver:
         budget = math.inf if config.check == "full" else budget_for(search.calls)
         try:
             search.limits.check_time()
-            verdict, objection = judge_if_hopeful(
+            oracle, objection = judge_if_hopeful(
                 search.board, bound, budget, search.limits.check_time
             )
         except (Stopped, MemoryError):
             return "out of budget"
-        if verdict == "disagrees":
+        if oracle == "disagrees":
             claim = "-1" if unreachable else f"{search.lower} throws"
             claim = claim if search.done() else f"at least {claim}"
             raise CheckFailed(f"the solver claims {claim}, but {objection}")
-        return verdict
+        return oracle
 
 
 def _run(search: Search, strategy: Strategy) -> Stopped | None:

@@ -67,7 +67,8 @@ class Unrolled:
             session.add_clause([within])
         self._call(self.horizon, True, partial(cast(Minimizer, session).minimize, counted, least))
         if bounds.plan and not bounds.done() and bounds.lower <= self.horizon:
-            raise CheckFailed(f"the solver's objective is not the length of {bounds.plan!r}")
+            cause = f"the solver's objective is not the length of {bounds.plan!r}"
+            raise CheckFailed(cause, plan=bounds.plan)
 
     def close(self) -> None:
         self._session.close()
@@ -86,9 +87,8 @@ class Unrolled:
             self.solution, plan = answer.solution, self._model.decode(answer.solution)
             bounds.accept(plan)
             if answer.bound > len(plan):
-                raise CheckFailed(
-                    f"the solver's bound of {answer.bound} is above its plan {plan!r}"
-                )
+                cause = f"the solver's bound of {answer.bound} is above its plan {plan!r}"
+                raise CheckFailed(cause, plan=plan)
         reply = reply_of(answer)
         if not self._narrow:
             bounds.raise_bound(throws + 1 if reply == "no plan" else min(answer.bound, throws + 1))

@@ -89,7 +89,7 @@ def test_a_game_that_ends_by_itself_within_ten_throws_is_checked_with_no_limit()
 def test_the_oracle_spends_little_on_a_game_far_beyond_it():
     (relay,) = Batch("relay", [12], count=1, room=5)
     beats = count()
-    verdict = judge_if_hopeful(relay, known_optimum(relay), 200_000, beats.__next__).verdict
+    verdict = judge_if_hopeful(relay, known_optimum(relay), 200_000, beats.__next__).oracle
     assert verdict == "out of budget" and next(beats) * POSITIONS_PER_CHECK < 200_000 / 20
 
 
@@ -213,7 +213,7 @@ def test_bricks_out_of_reach_do_not_change_the_windows():
 
 def test_the_oracles_budget_grows_with_the_solvers_work():
     long_game = satcurl.read(EXAMPLE.parent / "boards" / "knotty.txt")[12]
-    assert judge(long_game, 40).verdict == "out of budget"
+    assert judge(long_game, 40).oracle == "out of budget"
     assert satcurl.solve(long_game, None).oracle == "agrees"
 
 

@@ -27,6 +27,7 @@ from satcurl.lab.results.log import write_file
 from satcurl.lab.results.privacy import homes, without_home
 from satcurl.lab.results.record import Count, Limit
 from satcurl.lab.results.roster import read_roster
+from satcurl.runtime.scratch import is_temporary
 from satcurl.wording import listed
 
 FORMAT = 4
@@ -92,7 +93,7 @@ def store_study(folder: Path, study: Study, identities: Sequence[Identity], rema
     lacking = [name for code in codes for name in (*code.lacks, *code.unstored)]
     if any(each["build"] and not each["copies"] for each in entrants):
         lacking.append("the sources of a build")
-    if any(identity.entrant.has_users_code for identity in identities):
+    if any(identity.entrant.has_users_code for identity in identities) and not is_temporary(folder):
         lack = f"; a rerun elsewhere would lack {_names(lacking)}" if lacking else ""
         remark(f"stored in {folder / CODE}: {_names(copied) or 'nothing'}{lack}")
 

@@ -289,7 +289,7 @@ def _ask_oracle(job: Job, found: Fields) -> Fields:
 def _oracle_on(board: bytes, lower_bound: int | None, unreplayed: int | None) -> tuple[str, str]:
     """A long search runs in a child, as memory that the launcher once held is free to its runs."""
     ask = partial(judge, unpack_board(board), lower_bound, unreplayed)
-    if (judgement := ask()).verdict == "out of budget":
+    if (judgement := ask()).oracle == "out of budget":
         with suppress(Stopped):
             return children.call(partial(ask, ORACLE_BUDGET), Limits())
     return judgement

@@ -1,6 +1,5 @@
 """Comparing an encoding, its pruning and a strategy with the truth, on one board at a time."""
 
-import re
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
@@ -238,7 +237,7 @@ class _BoardCheck:
         try:
             result = solver.solve(self.board)
         except CheckFailed as failure:
-            claimed = re.findall("'([URDL]+)'", failure.cause)
+            claimed = [failure.plan] if failure.plan else []
             return Difference(failure.cause, right, [*claimed, None, *shortest])
         except NotRefined as failure:
             return Difference(str(failure), right, [None])

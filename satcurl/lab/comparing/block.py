@@ -37,7 +37,7 @@ class Block:
         self.in_doubt = {
             results.labels[run.entrant]
             for run in results.records
-            if results.assessment(run).verdict in ("wrong", "disputed")
+            if results.assessment(run).in_doubt
         }.intersection(entrants)
         self._results = results
         self._runs: dict[tuple[str, str, int | None], list[Record]] = defaultdict(list)

@@ -11,7 +11,6 @@ from itertools import chain, groupby, zip_longest
 from satcurl.lab.reporting.latex_text import escape, settable
 from satcurl.lab.reporting.short_names import key_table
 from satcurl.lab.reporting.table import Column, ReportTable
-from satcurl.lab.results.labels import split_name
 
 # The digits that fit in \scriptsize, by the least \linewidth in points: in one column of two, on
 # an article's page, and across two columns.
@@ -30,13 +29,13 @@ _NEXT_FLOAT = r"""% Inside a float, the table continues in another.
 """
 
 
-def to_latex(table: ReportTable, short: Mapping[str, str]) -> str:
+def to_latex(table: ReportTable, short: Mapping[str, str], stems: Mapping[str, str] = {}) -> str:
     """`short` replaces long names of entrants and families, and gives the key below the table."""
     names = {name: short.get(name, name) for name in table.names()}
     # Code points can make even a short name too wide.
     for number, name in enumerate(names, 1):
-        own, added = split_name(names[name])
-        if _digits(own) > WIDEST_NAME:
+        added = name.removeprefix(stems.get(name, name))
+        if _digits(names[name].removesuffix(added)) > WIDEST_NAME:
             names[name] = f"<{number}>{added}"
     key = {name: brief for name, brief in names.items() if brief != name}
     tables = [(table.columns(key), table.headings(key))]

@@ -106,9 +106,9 @@ class Report:
     def write(self) -> None:
         """Replace an earlier report. Outside RESULTS/report, no other file is overwritten."""
         files: dict[str, str | bytes] = {}
-        short = self._selection.short
+        names = self._selection.short, self._selection.stems
         for name, table in self._tables.items():
-            files |= {f"{name}.csv": to_csv(table.frame), f"{name}.tex": to_latex(table, short)}
+            files |= {f"{name}.csv": to_csv(table.frame), f"{name}.tex": to_latex(table, *names)}
         plots = list(self._plots.values())
         drawn = dict(ChainMap(*ordered_map(_figure_files, plots, DRAWING_JOBS)))
         page = self._render("page.html", {name: drawn[f"{name}.svg"] for name in self._plots})

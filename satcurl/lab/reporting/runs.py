@@ -41,6 +41,7 @@ def run_frame(judged: Results) -> pd.DataFrame:
         for name, value in flat.items():
             columns[name][row] = value
     runs = pd.DataFrame({name: pd.Series(columns.pop(name)) for name in list(columns)}, copy=False)
+    runs = runs.rename(columns={"standing": "verdict"})  # as the manual has it
     runs.insert(0, "label", runs["entrant"].map(judged.labels).map(printable))
     runs["group"] = list(map(printable, groups(judged.records)))
     runs["solved"] = runs["outcome"] == "solved"

@@ -15,6 +15,7 @@ from satcurl.lab.comparing.lineup import with_limits_joined
 from satcurl.lab.reporting.runs import DECIDERS, PHASES, SHORTEST_TIME, SIZES, printable, run_frame
 from satcurl.lab.reporting.short_names import short_names
 from satcurl.lab.results.folder import Results, read_results
+from satcurl.lab.results.labels import stems
 from satcurl.lab.results.record import OUTCOMES
 
 Clock = Literal["wall", "cpu", "solver", "conflicts"]
@@ -48,6 +49,7 @@ class Selection:
             judged = with_limits_joined(judged)
         self.folders = judged.folders
         labels = {entrant: printable(label) for entrant, label in judged.labels.items()}
+        own = {labels[entrant]: printable(stem) for entrant, stem in stems(judged.records).items()}
         for label in (*exclude, *only):
             check_name("entrant", label, labels.values())
         # Excluding an entrant, such as a faulty earlier version, withdraws its side of a dispute.
@@ -55,7 +57,7 @@ class Selection:
             record
             for record in judged.records
             if labels[record.entrant] not in exclude
-            or judged.assessment(record).verdict != "disputed"
+            or judged.assessment(record).standing != "disputed"
         ]
         if len(kept) < len(judged.records):
             judged = Results(judged.folders, kept)
@@ -97,8 +99,10 @@ class Selection:
         by_key = {record.key: record for record in judged.records}
         self.records = [by_key[key] for key in runs["key"]]
         self.first_records = {labels[record.entrant]: record for record in reversed(self.records)}
-        groups = sorted({*self.runs["group"], *(printable(block.family) for block in blocks)})
-        self.short = short_names([*self.entrants, *groups])
+        groups = dict(zip(runs["group"], families[runs.index]))
+        groups |= {printable(block.family): printable(block.family) for block in blocks}
+        self.stems = {label: own[label] for label in self.entrants} | dict(sorted(groups.items()))
+        self.short = short_names(self.stems)
 
     def _compared(
         self, judged: Results, runs: pd.DataFrame, baseline: str | None, named: Collection[str]
@@ -160,6 +164,7 @@ class Selection:
             by_board[["cost", "least_cost", *SIZES]].median(),
             by_board[averaged].mean(),
             by_board[["kind", "gap", "optimum", "limit", "bricks", "question", "model"]].first(),
+            by_board["horizon_offset"].first(),
         ]
         boards = pd.concat(parts, axis=1).reset_index()
         entrants = boards.groupby("group")["label"].transform("nunique")

@@ -11,20 +11,18 @@ import pandas as pd
 from satcurl.lab.reporting.canvas import can_draw
 from satcurl.lab.reporting.latex_text import settable
 from satcurl.lab.reporting.table import ReportTable
-from satcurl.lab.results.labels import split_name
 
 LONGEST = 15
 _WORD = re.compile(r"[^\s/(),]+")
 
 
-def short_names(names: Sequence[str]) -> dict[str, str]:
+def short_names(stems: Mapping[str, str]) -> dict[str, str]:
     """A short name for each name that is long, or that the figures' font cannot draw.
 
-    What satcurl added to a name stays whole. No two names end up the same.
+    Only a name's stem is cut, and not what satcurl added to it. No two names end up the same.
     """
-    parts = {name: split_name(name) for name in names}
-    short = _shortened([own for own, _ in parts.values()])
-    return {name: short[own] + added for name, (own, added) in parts.items() if own in short}
+    short = _shortened(list(stems.values()))
+    return {name: short[own] + name[len(own) :] for name, own in stems.items() if own in short}
 
 
 def _shortened(names: Sequence[str]) -> dict[str, str]:

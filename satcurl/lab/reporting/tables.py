@@ -197,7 +197,7 @@ def _seeds(selection: Selection) -> ReportTable:
 def _models(selection: Selection, baseline: str | None) -> ReportTable:
     models = selection.with_models.rename(columns={"peak_mib": "MiB"})
     # What CP-SAT expands a native model to is known only where it was measured.
-    unexpanded = (models["model"] == "native") & ~models["group"].str.contains(", at optimum")
+    unexpanded = (models["model"] == "native") & models["horizon_offset"].isna()
     models["variables"] = models["variables"].mask(unexpanded)
     models["as CNF"] = models["label"].map(lambda e: bool(selection.first_records[e].config.amo))
     theirs = models[models["label"] == baseline]

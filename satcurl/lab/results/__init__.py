@@ -1,1 +1,1 @@
-"""Reading results folders: records, verdicts and summaries. Nothing here runs an entrant."""
+"""Reading results folders, and judging their answers. Nothing here runs an entrant."""

@@ -23,13 +23,13 @@ Confirmer = Literal["replay", "certificate", "oracle", "known optimum", "indepen
 class Assessment(NamedTuple):
     outcome: RunOutcome  # the record's, or "wrong" if evidence refutes it
     # The column `verdict` of a report. None for a run with no answer and no refuted bound.
-    verdict: Standing | None
+    standing: Standing | None
     checked_by: Confirmer | None = None
     certified: bool = False
 
     @property
     def in_doubt(self) -> bool:
-        return self.verdict in ("wrong", "disputed")
+        return self.standing in ("wrong", "disputed")
 
 
 class Alarm(NamedTuple):

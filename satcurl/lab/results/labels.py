@@ -1,6 +1,5 @@
 """Short names for the entrants and the groups of boards in a set of records."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
@@ -14,12 +13,6 @@ _CHOICES = [
     name for name, each in options_of("method").items() if not (each.owner or each.when_off)
 ]
 _NO_PRESOLVE = [(name, str(value).lower()) for name, value in NO_PRESOLVE.items()]
-# What this module adds to the end of an entrant's or a family's name.
-_SWITCH = "|".join(_SWITCHES.values())
-_ADDED = re.compile(
-    rf"( \(({_SWITCH})(, ({_SWITCH}))*\)| \(source \w{{6}}\)| \([\d.e+]+ s, [\d.e+]+ MiB\))*"
-    r"(, limit \w+)?(, at optimum([+-]\d+)?)?$"
-)
 
 
 def labels(records: Iterable[Record], changed: Mapping[str, list[str]]) -> dict[str, str]:
@@ -32,8 +25,7 @@ def labels(records: Iterable[Record], changed: Mapping[str, list[str]]) -> dict[
         values = ", ".join(changed.get(head.entrant, [])[:3])
         return f"source {head.source_hash[:6]}" + (f", {values} changed" if values else "")
 
-    latest = {record.entrant: record for record in records}
-    heads = sorted(latest.values(), key=lambda record: (record.position, record.entrant))
+    heads = _heads(records)
     names = {head.entrant: head.entrant_name or _options(head, heads) for head in heads}
     # Entrants that still share a label are told apart by whatever differs between them.
     for detail in (_options, _limits, source, _identity):
@@ -48,7 +40,23 @@ def labels(records: Iterable[Record], changed: Mapping[str, list[str]]) -> dict[
     return names
 
 
+def stems(records: Iterable[Record]) -> dict[str, str]:
+    """By identity, the start of each label, before what was added to tell entrants apart."""
+    heads = _heads(records)
+    return {head.entrant: head.entrant_name or _choices(head, heads) for head in heads}
+
+
+def _heads(records: Iterable[Record]) -> list[Record]:
+    latest = {record.entrant: record for record in records}
+    return sorted(latest.values(), key=lambda record: (record.position, record.entrant))
+
+
 def _options(head: Record, heads: list[Record]) -> str:
+    label, lacking = _choices(head, heads), switched_off(head, heads)
+    return f"{label} ({lacking})" if lacking else label
+
+
+def _choices(head: Record, heads: list[Record]) -> str:
     """The encoding, each other choice that varies among `heads`, and the user's parameters."""
     if head.kind != "solver":
         return head.kind
@@ -63,8 +71,7 @@ def _options(head: Record, heads: list[Record]) -> str:
         params = {
             name: value for name, value in params.items() if (name, value) not in _NO_PRESOLVE
         }
-    label = "/".join(parts + _assignments(params))
-    return f"{label} ({lacking})" if (lacking := switched_off(head, heads)) else label
+    return "/".join(parts + _assignments(params))
 
 
 def switched_off(head: Record, heads: list[Record]) -> str:
@@ -102,9 +109,3 @@ def groups(records: Sequence[Record]) -> list[str]:
         + ("" if offset is None else f", at optimum{offset:+}" if offset else ", at optimum")
         for family, limit, offset in parts
     ]
-
-
-def split_name(name: str) -> tuple[str, str]:
-    """A label or a group as the name proper, and what satcurl added to tell it from others."""
-    own = _ADDED.sub("", name, count=1)
-    return own, name[len(own) :]

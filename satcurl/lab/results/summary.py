@@ -139,6 +139,6 @@ def _row(group: str, label: str, runs: list[Record], results: Results) -> Row:
         label,
         len(runs),
         **{outcome: outcomes[outcome] for outcome in OUTCOMES},
-        unchecked=sum(each.verdict == "unchecked" for each in judged),
+        unchecked=sum(each.standing == "unchecked" for each in judged),
         par2=sum(map(results.par2, runs)) / len(runs),
     )

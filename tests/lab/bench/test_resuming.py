@@ -134,7 +134,7 @@ def test_an_edited_record_or_board_is_named(edit, verdict, message):
     if not isinstance(edit, dict):
         board.write_text(edit) if edit else board.unlink()
     results = read_results("r")
-    assert results.assessment(results.records[0]).verdict == verdict
+    assert results.assessment(results.records[0]).standing == verdict
     assert message in results.alarms[0].text
 
 
@@ -243,7 +243,7 @@ def test_stored_results_of_format_1_open_whole(cli):
         opened = msgspec.to_builtins(record)
         assert stored.pop("config").items() <= opened["config"].items()
         assert stored.items() <= opened.items()
-    assert Counter((old.labels[r.entrant], old.assessment(r).verdict) for r in old.records) == {
+    assert Counter((old.labels[r.entrant], old.assessment(r).standing) for r in old.records) == {
         ("hits", "checked"): 4, ("wrong_when_long.py", "checked"): 4, ("oracle", "checked"): 4,
         ("guess", "wrong"): 4, ("hangs", None): 4, ("hits/num_workers=1", "checked"): 3,
     }  # fmt: skip

@@ -319,4 +319,4 @@ def test_certifying_a_study_shows_up_a_wrong_answer(cli, write):
     ran = cli("prove", "r", "-o", "c")
     assert (ran.code, ran.out) == (1, "19\n") and "echo" in ran.err
     results = read_results("r")
-    assert results.assessment(results.records[0]).verdict == "wrong"
+    assert results.assessment(results.records[0]).standing == "wrong"

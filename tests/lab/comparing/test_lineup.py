@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from made_up import both_questions, compared, store
 
 import satcurl
+from made_up import both_questions, compared, store
 from satcurl.lab.reporting.report import Report
 from satcurl.lab.reporting.selection import Selection
 from support import DATA

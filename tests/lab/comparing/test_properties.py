@@ -5,8 +5,8 @@ import re
 from random import Random
 
 import pytest
-from made_up import asked, compared, failed, store
 
+from made_up import asked, compared, failed, store
 from satcurl.lab.reporting.findings import findings
 from satcurl.lab.reporting.selection import Selection
 from satcurl.lab.reporting.speedups import speedups

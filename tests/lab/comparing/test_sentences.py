@@ -1,6 +1,7 @@
 """What a comparison prints, on made-up records."""
 
 import pytest
+
 from made_up import TIMES, asked, both_questions, compared, failed
 
 

@@ -259,7 +259,9 @@ def test_a_rerun_finds_a_listed_file_that_the_trial_did_not_open(cli, write):
 
 def verdicts(folder):
     results = read_results(folder)
-    return {results.labels[run.entrant]: results.assessment(run).verdict for run in results.records}
+    return {
+        results.labels[run.entrant]: results.assessment(run).standing for run in results.records
+    }
 
 
 def test_a_folder_with_studies_of_format_1_opens_whole_and_runs_again(cli):

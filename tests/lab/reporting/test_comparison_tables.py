@@ -1,8 +1,8 @@
 """A comparison's tables and figures in the report, on made-up records."""
 
 import pytest
-from made_up import asked, failed, rows, unwritten, words
 
+from made_up import asked, failed, rows, unwritten, words
 from satcurl.lab.reporting.latex import to_latex
 from satcurl.lab.reporting.latex_text import escape
 

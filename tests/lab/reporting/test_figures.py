@@ -1,4 +1,5 @@
 import matplotlib
+
 from made_up import run, unwritten, words
 
 

@@ -1,6 +1,6 @@
 import pytest
-from made_up import TIMES, UNCHECKED, rows, run, unwritten, words
 
+from made_up import TIMES, UNCHECKED, rows, run, unwritten, words
 from satcurl.lab.reporting.latex import to_latex
 from satcurl.lab.reporting.selection import Selection
 from satcurl.lab.reporting.tables import all_tables

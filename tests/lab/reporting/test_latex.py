@@ -4,8 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from made_up import asked, failed, rows, run, store, unwritten
 
+from made_up import asked, failed, rows, run, store, unwritten
 from satcurl.lab.reporting.latex import to_latex
 from satcurl.lab.reporting.selection import Selection
 from satcurl.lab.reporting.table import ReportTable
@@ -14,8 +14,9 @@ from satcurl.lab.reporting.tables import all_tables
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 
 
-def compile_latex(tables, short, options, *wrappers):
-    texts = [to_latex(table, short) for table in tables]
+def compile_latex(tables, selection, options, *wrappers):
+    names = (selection.short, selection.stems) if selection else ({},)
+    texts = [to_latex(table, *names) for table in tables]
     assert not any(re.search(r"\\tiny|box", text) for text in texts)
     body = "".join(wrapper % text + "\n\\clearpage\n" for wrapper in wrappers for text in texts)
     preamble = rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}\pagestyle{{empty}}"
@@ -37,8 +38,8 @@ def test_latex_tables_fit_a_page():
     selection = Selection([store(runs)])
     tables = [table for table in all_tables(selection) if table.name != "coverage_by_gap"]
     floats = [rf"\begin{{{kind}}}\caption{{A}}%s\end{{{kind}}}" for kind in ("table", "table*")]
-    compile_latex(tables, selection.short, "12pt", floats[0])
-    compile_latex(tables, selection.short, "twocolumn", "%s", *floats)
+    compile_latex(tables, selection, "12pt", floats[0])
+    compile_latex(tables, selection, "twocolumn", "%s", *floats)
 
 
 @needs_latex
@@ -49,7 +50,9 @@ def test_commands_are_shown_as_typed():
     report = unwritten([run("a", 0, 1, kind="command", config={"command": command})])
     assert rows(report, "entrants", "settings") == [(typed,)]
     frame = report.tables["entrants"][["entrant", "settings"]]
-    compile_latex([ReportTable("t", "", "", frame, prose="settings", typed=True)], {}, "10pt", "%s")
+    compile_latex(
+        [ReportTable("t", "", "", frame, prose="settings", typed=True)], None, "10pt", "%s"
+    )
     printed = subprocess.run(["pdftotext", "-raw", "t.pdf", "-"], capture_output=True).stdout
     assert typed in printed.decode()
 
@@ -65,4 +68,4 @@ def test_a_comparison_s_tables_fit_with_their_captions():
     ]
     report = unwritten([*runs[:-1], failed(runs[-1])])
     table = r"\begin{table}\caption{A}%s\end{table}"
-    compile_latex(report._tables.values(), report._selection.short, "twocolumn", table)
+    compile_latex(report._tables.values(), report._selection, "twocolumn", table)

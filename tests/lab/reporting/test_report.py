@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from made_up import NO_PLAN, TEMPLATE, UNCHECKED, rows, run, store, unwritten, words
 
 import satcurl
+from made_up import NO_PLAN, TEMPLATE, UNCHECKED, rows, run, store, unwritten, words
 from support import DATA
 
 RELEASED_FIGURES = ["cactus", "profile", "scatter", "growth_optimum", "phases"]

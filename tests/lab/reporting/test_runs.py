@@ -1,6 +1,6 @@
-from made_up import NO_PLAN, run, store
-
 import satcurl
+from made_up import NO_PLAN, run, store
+from satcurl.lab.results.folder import read_results
 
 
 def test_the_gap_agrees_with_what_decided():
@@ -21,3 +21,11 @@ def test_the_gap_agrees_with_what_decided():
         ["solver", "1-3"],
         ["pruning", "bound proves -1"],
     ]
+
+
+def test_records_share_equal_values_and_keep_unequal_ones():
+    params = [{"n": 1}, {"n": True}, {"n": 1.0}, {"n": 1}]
+    runs = [run("a", n, 1, config={"encoding_params": each}) for n, each in enumerate(params)]
+    configs = [each.config for each in read_results(store(runs)).records]
+    assert [repr(each.encoding_params) for each in configs] == list(map(repr, params))
+    assert configs[0] is configs[3]

@@ -1,4 +1,5 @@
 import pytest
+
 from made_up import NO_PLAN, UNCHECKED, printed, rows, run, unwritten, words
 
 

@@ -1,4 +1,5 @@
 import pytest
+
 from made_up import printed, rows, run, unwritten
 
 

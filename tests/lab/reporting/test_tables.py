@@ -3,8 +3,8 @@ import re
 from pathlib import Path
 
 import pytest
-from made_up import NO_PLAN, UNCHECKED, printed, rows, run, store, unwritten
 
+from made_up import NO_PLAN, UNCHECKED, printed, rows, run, store, unwritten
 from satcurl.lab.reporting.report import Report
 from satcurl.lab.reporting.selection import Selection
 

@@ -83,21 +83,21 @@ CASES = {
 def test_how_each_answer_stands(case):
     runs, expected = CASES[case]
     assessments, alarms = judged(runs)
-    assert [each.checked_by or each.verdict for each in assessments] == expected
+    assert [each.checked_by or each.standing for each in assessments] == expected
     assert bool(alarms) == bool({"wrong", "disputed"} & set(expected))
 
 
 def test_a_certificate_checks_the_answers_that_it_covers():
     runs = [run("hits", None, 30), run("hits", None, 31), run("planner", 30)]
     assessments, _ = judged(runs, {TEMPLATE["board_hash"]: 30})
-    assert [(each.verdict, each.certified) for each in assessments] == [
+    assert [(each.standing, each.certified) for each in assessments] == [
         ("checked", True), ("unchecked", False), ("wrong", False)
     ]  # fmt: skip
 
 
 def test_a_replayed_plan_overrules_a_false_name():
     [assessment], [alarm] = judged([run("hits", 39, known_optimum=40)])
-    assert assessment.verdict == "unchecked" and "the known optimum is wrong" in alarm
+    assert assessment.standing == "unchecked" and "the known optimum is wrong" in alarm
 
 
 def test_a_file_name_that_is_not_utf_8_becomes_text():
