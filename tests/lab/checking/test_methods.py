@@ -3,7 +3,7 @@
 import pytest
 
 import satcurl
-from faulty import MINE, loses_long_plans
+from faulty import loses_long_plans
 from satcurl import Board, UsageError
 from satcurl.encodings import hits
 from satcurl.lab.families.batch import Batch
