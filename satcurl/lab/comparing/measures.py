@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import PurePath
 from typing import Any, cast
 
 from satcurl.errors import Stopped
 from satcurl.formula.cnf import Cnf
+from satcurl.formula.cpsat_tracing import TracedProto
 from satcurl.formula.tracing import TracedFormula
+from satcurl.lab.checking.traced_model import build_traced_proto
 from satcurl.lab.comparing.propagation import propagator
 from satcurl.puzzle.board import Board
 from satcurl.reach.facts import Reach
@@ -28,6 +31,8 @@ def traced_question(solver: Solver, board: Board, limits: Limits) -> tuple[Model
     config = solver.config
     search = solver.new_search(board, config.max_throws, limits)
     reach, formula = search.whole_game_facts(search.limit), TracedFormula(limits)
+    if config.loaded_encoding.native:
+        return build_traced_proto(config.loaded_encoding, reach, limits), reach
     model = build_model(config.loaded_encoding, reach, limits, formula)
     if search.limit < len(model.direction):  # there are more steps than throws
         if model.has_idle_steps:
@@ -42,19 +47,25 @@ def measure_model(solver: Solver, *, board: Board, propagation: bool) -> dict[st
     config = solver.config
     limits = Limits(MEASURE_SECONDS, config.memory_limit)
     model, _ = traced_question(solver, board, limits)
-    if config.loaded_encoding.native:
-        return {"model": "native", **_expanded_size(model.body, limits)}
+    if isinstance(model.body, TracedProto):
+        proto, places = model.body.proto, (stack[0] for stack in model.body.stacks if stack)
+        stated = Counter((place.file, place.function) for place in places)
+        rules = _rules(stated, len(proto.constraints))
+        return {"model": "native", "rules": rules, **_expanded_size(proto, limits)}
 
     at_most_one = config.settings().at_most_one
     cnf = Cnf(model.body, at_most_one, limits)
     variables, clauses = cnf.variable_count, cnf.clause_count
-    rules = _clauses_by_function(cast(TracedFormula, model.body), at_most_one, limits)
+    parts = cast(TracedFormula, model.body).divided(lambda place: (place.file, place.function))
+    counts = {
+        key: Cnf(part, at_most_one, limits).clause_count for key, part in parts.items() if key
+    }
     measures: dict[str, Any] = {
         "model": "lazy" if model.refine else "formula",
         "cnf_variables": variables,
         "clauses": clauses,
         "literals": len(cnf.rows) - clauses,
-        "rules": rules | {ADDED_BY_SATCURL: clauses - sum(rules.values())},
+        "rules": _rules(counts, clauses),
     }
     if propagation:
         with suppress(ImportError, Stopped), propagator(cnf.rows, model, limits) as unit:
@@ -65,19 +76,13 @@ def measure_model(solver: Solver, *, board: Board, propagation: bool) -> dict[st
     return measures
 
 
-def _clauses_by_function(
-    formula: TracedFormula, at_most_one: str, limits: Limits
-) -> dict[str, int]:
-    """Functions of the same name in two files are told apart as `file.function`."""
-    parts = formula.divided(lambda place: (place.file, place.function))
-    functions = Counter(key[1] for key in parts if key)
-    clauses: Counter[str] = Counter()
-    for key, part in parts.items():
-        if key:
-            file, function = key
-            name = f"{PurePath(file).stem}.{function}" if functions[function] > 1 else function
-            clauses[name] += Cnf(part, at_most_one, limits).clause_count
-    return dict(clauses.most_common())
+def _rules(counts: Mapping[tuple[str, str], int], total: int) -> dict[str, int]:
+    """`counts` are by file and function. Two functions of one name become `file.function`."""
+    functions = Counter(function for _, function in counts)
+    rules: Counter[str] = Counter()
+    for (file, function), count in counts.items():
+        rules[f"{PurePath(file).stem}.{function}" if functions[function] > 1 else function] += count
+    return dict(rules.most_common()) | {ADDED_BY_SATCURL: total - rules.total()}
 
 
 def _expanded_size(proto: Any, limits: Limits) -> dict[str, int]:

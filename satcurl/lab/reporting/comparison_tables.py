@@ -82,19 +82,23 @@ def _rules(comparison: Comparison) -> ReportTable:
         boards = np.compress(block.covered(RULES), block.boards).tolist()
         runs = block.runs(entrant, [REFUTATION]) if entrant in block.having(RULES) else []
         by_board = {run.board_hash: run.rules for run in runs}
-        clauses = sum((Counter(by_board.get(board)) for board in boards), Counter[str]())
+        counts = sum((Counter(by_board.get(board)) for board in boards), Counter[str]())
+        unit = "constraints" if any(run.model == "native" for run in runs) else "clauses"
         rows += [
-            (*_head(block, entrant).values(), printable(name), n / len(boards), n / clauses.total())
-            for name, n in clauses.most_common()
+            _head(block, entrant)
+            | {"function": printable(name), unit: n / len(boards), "share": n / counts.total()}
+            for name, n in counts.most_common()
         ]
-    frame = pd.DataFrame(rows, columns=["family", "entrant", "function", "clauses", "share"])
-    shown = frame.assign(
-        clauses=frame["clauses"].map("{:,.0f}".format), share=frame["share"].map("{:.0%}".format)
-    )
+    forms = {"clauses": "{:,.0f}", "constraints": "{:,.0f}", "share": "{:.0%}"}
+    frame = pd.DataFrame(rows, columns=["family", "entrant", "function", *forms])
+    shown = frame.assign(**{k: frame[k].map(forms[k].format, na_action="ignore") for k in forms})
+    shown = shown.dropna(axis="columns", how="all")
     note = (
         "The mean clauses per board that each function of the encoding states, those of the kit's "
         "helpers that it calls included."
     )
+    if "constraints" in shown:
+        note += " Constraints are CP-SAT's own, before it expands them, and are not like clauses."
     sections = ["family", "entrant"]
     return ReportTable("rules", "Rules", note, frame, shown, sections=sections, prose="function")
 

@@ -130,3 +130,5 @@ def test_a_native_model_has_the_size_that_it_is_expanded_to():
     declared = satcurl.solve(KNOTTY, 19, encoding="table", prune="forward", strategy="single")
     found = measured("table", KNOTTY, 19, prune="forward")
     assert found["variables"] > 2 * declared.variables and "clauses" not in found
+    assert sum(found["rules"].values()) == declared.constraints
+    assert found["rules"]["column"] == 3 * 19 and found["rules"]["(satcurl)"] == 2
