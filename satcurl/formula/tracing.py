@@ -122,8 +122,8 @@ def stack_of(frame: FrameType | None, line: int = 0) -> tuple[Place, ...]:
     places = []
     while frame and (role := role_of(frame.f_code.co_filename)) != "satcurl":
         if role == "encoding":
-            file, function = frame.f_code.co_filename, _function(frame.f_code.co_qualname)
-            places.append(Place(file, line or frame.f_lineno, function))
+            code = frame.f_code
+            places.append(_place(code.co_filename, line or frame.f_lineno, code.co_qualname))
         frame, line = frame.f_back, 0
     # Python 3.11 has a frame for a comprehension too.
     return tuple(dict.fromkeys(places))
@@ -140,7 +140,8 @@ def role_of(file: str) -> Literal["helper", "encoding", "satcurl"]:
 
 
 @cache
-def _function(qualified_name: str) -> str:
-    """The innermost function that has a name, so never a comprehension or an inner lambda."""
+def _place(file: str, line: int, qualified_name: str) -> Place:
+    """It names the innermost function that has a name, so never a comprehension or a lambda."""
     scopes = qualified_name.split(".<locals>.")
-    return next((scope for scope in reversed(scopes) if not scope.startswith("<")), scopes[0])
+    named = (scope for scope in reversed(scopes) if not scope.startswith("<"))
+    return Place(file, line, next(named, scopes[0]))

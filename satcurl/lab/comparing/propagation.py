@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from satcurl.formula.formula import FALSE, split_rows
+from satcurl.formula.formula import TRUE, split_rows
 from satcurl.runtime.limits import Limits
 from satcurl.solving.model import Model
 
@@ -33,7 +33,8 @@ class Propagator:
         pending: deque[tuple[list[int], tuple[int, ...]]] = deque([([], ())])
         while pending:
             literals, throws = pending.popleft()
-            if self._refutes(literals):
+            consistent, concluded = self._propagate(literals)
+            if not consistent:
                 continue
             if (visited := visited + 1) > TREE_CAP:
                 return len(sequences), False
@@ -42,7 +43,11 @@ class Propagator:
                 moves = [(way, (*throws, d)) for d, way in enumerate(self._direction[t])]
                 if self._idle:
                     moves.append((self._idle[t], throws))
-                pending += [([*literals, move], after) for move, after in moves if move != FALSE]
+                # A move that is already false needs no propagation of its own.
+                false = {TRUE, *{-move for move, _ in moves}.intersection(concluded)}
+                pending += [
+                    ([*literals, move], after) for move, after in moves if -move not in false
+                ]
         return len(sequences), True
 
     def scattered(self) -> float:
@@ -53,11 +58,11 @@ class Propagator:
             [draw.choice(throw) for throw in draw.sample(self._direction, size)]
             for _ in range(SAMPLES)
         )
-        return sum(map(self._refutes, samples)) / SAMPLES
+        return sum(not self._propagate(each)[0] for each in samples) / SAMPLES
 
-    def _refutes(self, literals: list[int]) -> bool:
+    def _propagate(self, literals: list[int]) -> Any:
         self._limits.check_time()
-        return not self._solver.propagate(literals)[0]
+        return self._solver.propagate(literals)
 
 
 @contextmanager
