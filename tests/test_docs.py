@@ -18,7 +18,11 @@ from satcurl.lab.bench.study_file import read_study
 from support import EXAMPLE, ROOT, board
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-STUDIES = ("comparing-encodings", "experiments", "notebook", "report")  # pages that run one
+STUDIES = (  # pages that run one
+    "README", "comparing-encodings", "experiments", "notebook", "report", "writing-an-encoding"
+)  # fmt: skip
+# A row of compare's table: its name, size and propagation, and then the solver's four costs.
+ROW = re.compile(r"^(\S+(?: +\S?\d\S*){5})(?: +\S+){4}$", re.MULTILINE)
 BLOCK = re.compile(r"^(?:<!-- (file|not run): (.+) -->\n)?```(\w+)\n((?s:.*?))^```$", re.MULTILINE)
 PICTURES = {
     "plan.svg": "examples/board.txt",
@@ -56,7 +60,15 @@ def run_script(text, cli):
 def run_console(text):
     for command, expected in re.findall(r"^\$ (.+)\n((?:[^$].*\n)*)", text, re.MULTILINE):
         printed = shell(command, check=False)
+        expected, printed = without_costs(expected), without_costs(printed)
         assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
+
+
+def without_costs(text):
+    """A comparison's costs depend on the machine and on ortools, and so do its columns' widths."""
+    if not ROW.search(text):
+        return text
+    return re.sub(r"([ -])\1+", r"\1", ROW.sub(r"\1", text))
 
 
 def run_pycon(text, names):
@@ -72,7 +84,7 @@ def check_board(text):
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.stem in STUDIES else [])
+        pytest.param(page, id=page.name, marks=pytest.mark.slow if page.stem in STUDIES else ())
         for page in PAGES
         if "```" in page.read_text()
     ],
