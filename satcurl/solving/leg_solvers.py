@@ -1,6 +1,9 @@
-"""Solving the legs that a chain asks for: one by one, or in rounds on several cores."""
+"""Solving the legs that a chain asks for: one by one, or ahead of it on several cores."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from satcurl.errors import Stopped
@@ -12,8 +15,10 @@ from satcurl.solving.strategies import Strategy
 
 # On a leg with more bricks than this, a wrong guess at spare throws could flood the model.
 SMALL_LEG = 300
-# A round has at most this many times the legs before it, from which it guesses spare throws.
+# A round has this many times the stretches of the one before, from which it guesses spare throws.
 ROUND_GROWTH = 3
+# More stretches share the work more evenly, but each wastes some at its start.
+STRETCHES_PER_JOB = 2
 
 
 class Solved(NamedTuple):
@@ -31,23 +36,22 @@ class _Earlier(NamedTuple):
         return _Earlier(*map(max, self, other))
 
 
+@dataclass
 class OneByOne:
     """Solves each leg when it is asked for."""
 
-    guessing = False
+    search: Search
+    solve: Strategy
+    plans_of: Callable[[Search], list[str]]
+    earlier: _Earlier = field(default_factory=_Earlier)
 
-    def __init__(
-        self, search: Search, solve: Strategy, plans_of: Callable[[Search], list[str]]
-    ) -> None:
-        self._search, self._solve, self._plans_of = search, solve, plans_of
-        self._earlier = _Earlier()
-
-    def has_plan(self, leg: Leg) -> bool:
-        return False
+    def in_order(self, befores: dict[Leg, int]) -> list[Leg]:
+        """The first leg to an end limits the others, so begin where the stone arrives soonest."""
+        return sorted(befores, key=befores.__getitem__)
 
     def solved(self, leg: Leg, before: int, limit: int) -> Solved:
         """The leg begins after `before` throws, and must end within `limit` in all."""
-        return self._solve_piece(self._search.piece(leg.board, before, limit, legs=False))
+        return self._solve_piece(self.search.piece(leg.board, before, limit, legs=False))
 
     def _solve_piece(self, leg: Search) -> Solved:
         """Guess the leg's optimum from the earlier legs, on the high side.
@@ -56,80 +60,106 @@ class OneByOne:
         """
         if is_small := leg.board.brick_count <= SMALL_LEG:
             leg.relax()
-            leg.likely_optimum = min(leg.lower + self._earlier.widest_gap, self._earlier.longest)
+            leg.likely_optimum = min(leg.lower + self.earlier.widest_gap, self.earlier.longest)
         bound = leg.lower
-        self._solve(leg)
+        self.solve(leg)
         if leg.plan and is_small:
-            self._earlier = self._earlier.merged(_Earlier(len(leg.plan), len(leg.plan) - bound))
-        return Solved(self._plans_of(leg) if leg.plan else [], leg.relaxed_bound or 0)
+            self.earlier = self.earlier.merged(_Earlier(len(leg.plan), len(leg.plan) - bound))
+        return Solved(self.plans_of(leg) if leg.plan else [], leg.relaxed_bound or 0)
 
 
-class InRounds(OneByOne):
-    """Guesses at each leg that is not solved yet, and then solves many of those at once.
+Chain = Callable[[list[Leg], OneByOne], object]
 
-    The chain is made again after each round, until it needs no guess. A leg gets only what earlier
-    rounds have found, so its plan does not depend on which worker is quicker.
+
+class Ahead(OneByOne):
+    """Has workers solve stretches of legs before the chain asks for them.
+
+    A worker chains its stretch as if all ways into it were equally long. That is soon put right, as
+    the shortest ways merge, and the few legs that it limited too tightly are solved again here. A
+    stretch gets only what earlier rounds have found, so no plan depends on which worker is quicker.
     """
 
-    def __init__(
-        self, search: Search, solve: Strategy, plans_of: Callable[[Search], list[str]], jobs: int
-    ) -> None:
-        super().__init__(search, solve, plans_of)
-        self._jobs, self._stopped = jobs, list[Stopped]()
+    def __init__(self, alone: OneByOne, legs: list[Leg], chain: Chain, jobs: int) -> None:
+        super().__init__(alone.search, alone.solve, alone.plans_of)
+        self._chain, self._jobs = chain, jobs
+        self._waiting, self._round_size = _stretches(legs, jobs), jobs
+        self._covered: set[Leg] = set()
         self._known: dict[Leg, tuple[int, Solved]] = {}  # with the throws that it was allowed
-        self._wanted: dict[int, tuple[Leg, int]] = {}  # by the leg's end
-        self._befores: dict[Leg, int] = {}
-        self._logs: list[tuple[Leg, CallLog]] = []
+        self._logs: dict[Leg, CallLog] = {}
         self._pool = Pool(self._in_worker, jobs)
 
-    def has_plan(self, leg: Leg) -> bool:
-        return leg in self._known and bool(self._known[leg][1].plans)
+    def in_order(self, befores: dict[Leg, int]) -> list[Leg]:
+        """A leg whose plan is known comes first."""
+        for leg, before in befores.items():
+            while leg not in self._covered:
+                self._solve_a_round()
+            if log := self._logs.pop(leg, None):
+                self.search.log.for_piece(before).take_over(log)
+        won = {leg for leg in befores if leg in self._known and self._known[leg][1].plans}
+        return sorted(befores, key=lambda leg: (leg not in won, befores[leg]))
 
     def solved(self, leg: Leg, before: int, limit: int) -> Solved:
-        self._befores[leg], throws = before, limit - before
+        throws = limit - before
         allowed, known = self._known.get(leg, (0, Solved([], 0)))
         if known.plans or throws <= allowed:
             return known._replace(plans=[plan for plan in known.plans if len(plan) <= throws])
-        # Of the legs to one end, a round takes one, as its plan will limit the others.
-        self._wanted.setdefault(leg.last, (leg, throws))
-        self.guessing = True
-        # One that no plan limits yet is taken to be won, so that the chain goes on.
-        return Solved(["?"] if limit == self._search.limit else [], 0)
-
-    def solve_a_round(self) -> None:
-        """If a limit stops it, the next call raises that, so the chain first gets its bound."""
-        if self._stopped:
-            raise self._stopped[0]
-        size = max(2 * self._jobs, ROUND_GROWTH * len(self._known))
-        wanted = list(self._wanted.values())[:size]
-        results = self._pool.map([(leg, throws, self._earlier) for leg, throws in wanted])
-        for (leg, throws), (result, earlier, log) in zip(wanted, results):
-            self._logs.append((leg, log))
-            self._earlier = self._earlier.merged(earlier)
-            if isinstance(result, Stopped):
-                self._stopped.append(result)
-            else:
-                self._known[leg] = throws, result
-        self._wanted, self.guessing = {}, False
+        return super().solved(leg, before, limit)
 
     def close(self) -> None:
-        """Only now is it known after how many throws each leg begins."""
+        """Legs that the chain has not reached are logged at the bound that it has."""
         self._pool.close()
-        for leg, log in self._logs:
-            self._search.log.for_piece(self._befores[leg]).take_over(log)
+        for log in self._logs.values():
+            self.search.log.for_piece(self.search.lower).take_over(log)
+
+    def _solve_a_round(self) -> None:
+        size = self._round_size
+        stretches, self._waiting = self._waiting[:size], self._waiting[size:]
+        self._round_size *= ROUND_GROWTH
+        self._covered.update(*stretches)
+        for known, logs, earlier in self._pool.map([(each, self.earlier) for each in stretches]):
+            self._known |= known
+            self._logs |= logs
+            self.earlier = self.earlier.merged(earlier)
 
     def _in_worker(
-        self, task: tuple[Leg, int, _Earlier]
-    ) -> tuple[Solved | Stopped, _Earlier, CallLog]:
-        leg, throws, self._earlier = task
-        method, log = self._search.method._replace(legs=False), CallLog()
-        limits = self._search.limits.share(self._jobs)
-        try:
-            result: Solved | Stopped = self._solve_piece(
-                Search(leg.board, throws, method, limits, log)
-            )
-        except Stopped as stopped:
-            result = stopped
-        except MemoryError:
-            result = limits.out_of_memory()
-        return result, self._earlier, log
+        self, task: tuple[list[Leg], _Earlier]
+    ) -> tuple[dict[Leg, tuple[int, Solved]], dict[Leg, CallLog], _Earlier]:
+        whole = self.search
+        limits = whole.limits.share(self._jobs)
+        search = Search(whole.board, whole.limit, whole.method, limits, CallLog())
+        solver = _Noting(search, self.solve, self.plans_of)
+        stretch, solver.earlier = task
+        # What a limit leaves open is tried again when the chain asks for it, with all the memory.
+        with suppress(Stopped, MemoryError):
+            self._chain(stretch, solver)
+        return solver.known, solver.logs, solver.earlier
+
+
+@dataclass
+class _Noting(OneByOne):
+    """Gives each leg its own log, as a worker does not know after how many throws it begins."""
+
+    known: dict[Leg, tuple[int, Solved]] = field(default_factory=dict)
+    logs: dict[Leg, CallLog] = field(default_factory=dict)
+
+    def solved(self, leg: Leg, before: int, limit: int) -> Solved:
+        self.search.log = self.logs[leg] = CallLog()
+        self.known[leg] = limit - before, super().solved(leg, 0, limit - before)
+        return self.known[leg][1]
+
+
+def _stretches(legs: list[Leg], jobs: int) -> list[list[Leg]]:
+    """The legs to one end stay together. If they begin at several checkpoints, their limits
+    depend on the legs before them, so such ends share a stretch with those."""
+    stretches: list[list[Leg]] = []
+    previous: set[int] = set()
+    for _, group in groupby(legs, lambda leg: leg.last):
+        arriving = list(group)
+        starts = {leg.first for leg in arriving}
+        is_tied = len(starts) > 1 and len(previous) > 1
+        is_full = is_tied and len(stretches[-1]) * STRETCHES_PER_JOB * jobs >= len(legs)
+        if not is_tied or (is_full and starts != previous):
+            stretches.append([])
+        stretches[-1] += arriving
+        previous = starts
+    return stretches

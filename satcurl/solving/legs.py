@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from itertools import groupby, islice, product
 
 from satcurl.errors import Stopped
 from satcurl.reach.checkpoints import Leg
 from satcurl.runtime.parallel import jobs_at_once
-from satcurl.solving.leg_solvers import InRounds, OneByOne
+from satcurl.solving.leg_solvers import Ahead, OneByOne
 from satcurl.solving.search import Search
 from satcurl.solving.strategies import Strategy
 
-# Legs with fewer bricks in all are solved before more processes would pay.
-BRICKS_FOR_JOBS = 400
+# The work grows with the bricks times the bricks per leg. Below this, processes do not pay.
+WORK_FOR_JOBS = 15_000
 
 
 def solve_in_legs(search: Search, legs: list[Leg], solve: Strategy) -> None:
@@ -33,32 +34,28 @@ def shortest_chains(
 
     `plans_of` gives the first `count` shortest plans of a leg that has been solved.
     """
-    jobs = jobs_at_once(search.method.jobs, len(legs))
-    if jobs > 1 and sum(leg.board.brick_count for leg in legs) >= BRICKS_FOR_JOBS:
+    jobs, alone = jobs_at_once(search.method.jobs, len(legs)), OneByOne(search, solve, plans_of)
+    chain = partial(_chain, count=count)
+    if jobs > 1 and search.board.brick_count**2 / len(legs) >= WORK_FOR_JOBS:
         try:
-            with closing(InRounds(search, solve, plans_of, jobs)) as solver:
-                while True:
-                    chains = _chain(search, legs, solver, count)
-                    if not solver.guessing:
-                        return chains
-                    solver.solve_a_round()
+            with closing(Ahead(alone, legs, chain, jobs)) as solver:
+                return chain(legs, solver)
         except Stopped as stopped:
-            if stopped.cause != "memory":  # one job alone has all the memory, and may succeed
+            if stopped.cause != "memory":  # idle workers hold some, so one job alone may succeed
                 raise
-    return _chain(search, legs, OneByOne(search, solve, plans_of), count)
+    return chain(legs, alone)
 
 
-def _chain(search: Search, legs: list[Leg], solver: OneByOne, count: int) -> list[str]:
-    start, goal = search.board.start, search.board.goal
+def _chain(legs: list[Leg], solver: OneByOne, count: int) -> list[str]:
+    """The chains begin wherever none of these legs ends. Of all legs, that is the start."""
+    search, goal = solver.search, solver.search.board.goal
     last_use = {leg.first: leg.last for leg in legs}
+    starts = last_use.keys() - {leg.last for leg in legs}
     # For each checkpoint that a way goes on from: its shortest chains, and the pruning's bound.
-    chains, relaxed = {start: [""]}, {start: 0}
+    chains, relaxed = {start: [""] for start in starts}, dict.fromkeys(starts, 0)
     for last, arriving in groupby(legs, lambda leg: leg.last):
-        # The first leg to arrive limits the length of the others. So begin with one whose plan is
-        # known, or else with the one whose start is reached soonest.
-        starters = [leg for leg in arriving if leg.first in chains]
-        starters.sort(key=lambda leg: (not solver.has_plan(leg), len(chains[leg.first][0])))
-        for leg in starters:
+        reached = {leg: len(chains[leg.first][0]) for leg in arriving if leg.first in chains}
+        for leg in solver.in_order(reached):
             befores, rivals, limit = chains[leg.first], chains.get(last, []), search.limit
             if rivals:
                 limit = len(rivals[0]) - 1 if count == 1 else len(rivals[0])
@@ -72,8 +69,7 @@ def _chain(search: Search, legs: list[Leg], solver: OneByOne, count: int) -> lis
                 found = map("".join, islice(product(befores, plans), count))
                 chains[last] = sorted({*ties, *found})[:count]
         chains = {cell: each for cell, each in chains.items() if last_use.get(cell) != last}
-        if not solver.guessing:
-            search.raise_bound(min((len(each[0]) for each in chains.values()), default=0))
-    if goal in chains and not solver.guessing:
+        search.raise_bound(min((len(each[0]) for each in chains.values()), default=0))
+    if goal in chains:
         search.relaxed_bound = relaxed[goal] or None
     return chains.get(goal, [])

@@ -18,6 +18,7 @@ from satcurl.runtime.limits import Limits
 from satcurl.solving import leg_solvers, legs, main_loop
 from support import is_running, start, wait_until
 
+USUAL_WORK_FOR_JOBS = legs.WORK_FOR_JOBS
 # Once the board is split, each worker notes its process id, and waits.
 WAITING = """
 import os, pathlib, time
@@ -35,7 +36,7 @@ def encode(f, reach):
 def small_boards_split(monkeypatch):
     monkeypatch.setattr("satcurl.runtime.parallel.usable_cores", lambda: 4)
     monkeypatch.setattr(main_loop, "LONG_GAME", 0)
-    monkeypatch.setattr(legs, "BRICKS_FOR_JOBS", 0)
+    monkeypatch.setattr(legs, "WORK_FOR_JOBS", 0)
 
 
 @pytest.fixture(scope="module")
@@ -104,13 +105,26 @@ def test_the_list_of_plans_is_the_same(ladder):
 
 @pytest.mark.parametrize(("boards", "jobs", "most"), [(1, 3, 3), (2, 3, 2), (2, 4, 4), (4, 2, 2)])
 def test_boards_and_legs_share_the_jobs(ladder, monkeypatch, boards, jobs, most):
-    in_each_leg(monkeypatch, note_the_worker)
+    def count_those_at_work(leg):
+        note_the_worker(leg)
+        time.sleep(0.01)
+        Path(f"at-once-{len(workers())}").touch()
+        Path(f"worker-{os.getpid()}").unlink()
+
+    in_each_leg(monkeypatch, count_those_at_work)
     assert all(each.decided for each in satcurl.solve_many([ladder] * boards, None, jobs=jobs))
-    assert len(workers()) == most and os.getpid() not in workers()
+    assert 2 <= max(int(file.name[-1]) for file in Path().glob("at-once-*")) <= most
+
+
+def test_workers_keep_most_limits_that_rival_legs_set():
+    ladder = next(iter(Batch("ladder", [40], count=1, room=6, seed=1)))
+    answers = ([c["answer"] for c in satcurl.solve(ladder, None, jobs=n).calls] for n in (1, 2))
+    one, two = (each.count("plan") for each in answers)
+    assert two < 1.15 * one
 
 
 def test_a_small_board_starts_no_process(ladder, monkeypatch):
-    monkeypatch.setattr(legs, "BRICKS_FOR_JOBS", 10_000)
+    monkeypatch.setattr(legs, "WORK_FOR_JOBS", USUAL_WORK_FOR_JOBS)
     in_each_leg(monkeypatch, note_the_worker)
     satcurl.solve(ladder, None, jobs=2)
     assert workers() == [os.getpid()]
@@ -153,8 +167,8 @@ def test_a_killed_worker_leaves_the_board_undecided(ladder, monkeypatch):
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core runs one job")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_ending_the_command_leaves_no_worker(relay, write, number):
-    satcurl.write([relay], "relay.txt")
+def test_ending_the_command_leaves_no_worker(write, number):
+    satcurl.write(list(Batch("relay", [80], count=1, room=5)), "relay.txt")
     encoding = write("waiting.py", WAITING)
     options = "--max-throws", "none", "--jobs", 2, "--encoding", encoding
     with start("solve", "relay.txt", *options) as command:

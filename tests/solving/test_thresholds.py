@@ -34,8 +34,9 @@ THRESHOLDS = {
     (structure, "LONGEST_SPAN"): [0, 8, 25],
     (structure, "SPAN_SHARE"): [0.5, 100],
     (leg_solvers, "SMALL_LEG"): [0, 20, 300],
-    (leg_solvers, "ROUND_GROWTH"): [0, 3],
-    (legs, "BRICKS_FOR_JOBS"): [0],
+    (leg_solvers, "ROUND_GROWTH"): [1, 3],
+    (leg_solvers, "STRETCHES_PER_JOB"): [0, 2, 100],
+    (legs, "WORK_FOR_JOBS"): [0],
     (strategies, "SMALL_GAME"): [0, 50],
     (strategies, "NEAR_THE_END"): [1, 2.5],
 }
