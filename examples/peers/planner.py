@@ -1,9 +1,15 @@
 #!/usr/bin/env python3
 """Any PDDL planner as a peer: it prints one answer per board on standard input.
 
-The planner runs in a folder that holds domain.pddl and problem.pddl. Its plan is replayed. It is
-then asked for a shorter one, until it proves that there is none, so a planner that is not optimal
-cannot pass for one.
+The command after `--` runs in a scratch folder that holds domain.pddl and problem.pddl, so give
+other files by their full path. The plan in the `--plan` file is replayed. Without `--optimal`, the
+planner is then asked for ever shorter plans, until it prints the `--unsolvable` words.
+
+For Fast Downward's A*, pass
+
+    --optimal --plan sas_plan --unsolvable 'Search stopped without finding a solution'
+
+Those words are a proof only after a complete search, so set no `bound`.
 """
 
 import argparse
