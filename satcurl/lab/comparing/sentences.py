@@ -253,6 +253,9 @@ def _notes_on(block: Block, entrant: str) -> Iterator[str]:
     for outcome, failed in _FAILED.items():
         if count := outcomes[outcome]:
             yield f"{name} {failed} in {count:,} of {len(runs):,} runs."
+    with_tree = block.having(columns.TREE)
+    if with_tree and entrant not in with_tree and entrant in block.having(columns.CLAUSES):
+        yield f"The propagation of {name} could not be measured within the limits."
     models = {run.model for run in runs}
     if "lazy" in models:
         yield f"{name} is lazy: its size and propagation are those of its first formula."

@@ -52,7 +52,8 @@ class Investigation:
         tasks = [task for other in others for task in self._tasks(other, best)]
         results = list(zip(tasks, ordered_map(self._gather_in_child, tasks, jobs)))
         pairs = [(other, best) for other in others]
-        pairs += [(best, others[0])] if len(others) == 1 else []
+        if len(others) == 1 and any(isinstance(found, dict) for _, found in results):
+            pairs.append((best, others[0]))
         return [*(self._finding(*pair, results) for pair in pairs), *self._unseen()]
 
     def _tasks(self, weak: str, strong: str) -> list[_Task]:

@@ -127,6 +127,12 @@ def test_the_bound_on_a_tree_is_one_on_sequences(fields, bound):
     assert (found.rows[1]["scattered"] is None) == bool(fields)
 
 
+def test_an_empty_cell_for_propagation_is_explained():
+    runs = both_questions({"a": [1]}) + both_questions({"b": [1]}, tree=None, scattered=None)
+    text = repr(compared(runs))
+    assert 'propagation of "b" could not be measured' in text and 'propagation of "a"' not in text
+
+
 def test_what_a_figure_does_not_mean_is_said():
     text = repr(
         compared(both_questions({"a": [1], "b": [2]}, tree=None, scattered=None, model="lazy"))

@@ -142,7 +142,7 @@ def test_it_says_what_its_budget_left_out(monkeypatch):
     monkeypatch.setattr("satcurl.lab.inference.why.MOST_BOARDS", 1)
     assert "on 1 of the 2 boards" in why("hits", "rowcol", boards=boards)["rowcol"].text
     monkeypatch.setattr("satcurl.lab.inference.why.MOST_CLAUSES", 100)
-    finding = why("hits", "rowcol")["rowcol"]
+    [finding] = why("hits", "rowcol").values()
     assert "was not held against" in finding.text and not finding.lines
 
 
