@@ -1,4 +1,4 @@
-"""Solving the legs that a chain asks for: one by one, or ahead of it on several cores."""
+"""Solving the legs that a chain asks for: one by one, or beforehand on several cores."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,6 +26,13 @@ class Solved(NamedTuple):
     relaxed_bound: int
 
 
+class _Attempt(NamedTuple):
+    """A worker's result for a leg. With no plan, it holds only up to the throws it was allowed."""
+
+    allowed: int = 0
+    solved: Solved = Solved([], 0)
+
+
 class _Earlier(NamedTuple):
     """Among the small legs so far, the longest plan and the widest gap to the pruning's bound."""
 
@@ -45,9 +52,9 @@ class OneByOne:
     plans_of: Callable[[Search], list[str]]
     earlier: _Earlier = field(default_factory=_Earlier)
 
-    def in_order(self, befores: dict[Leg, int]) -> list[Leg]:
+    def in_order(self, throws_before: dict[Leg, int]) -> list[Leg]:
         """The first leg to an end limits the others, so begin where the stone arrives soonest."""
-        return sorted(befores, key=befores.__getitem__)
+        return sorted(throws_before, key=throws_before.__getitem__)
 
     def solved(self, leg: Leg, before: int, limit: int) -> Solved:
         """The leg begins after `before` throws, and must end within `limit` in all."""
@@ -71,8 +78,8 @@ class OneByOne:
 Chain = Callable[[list[Leg], OneByOne], object]
 
 
-class Ahead(OneByOne):
-    """Has workers solve stretches of legs before the chain asks for them.
+class WithWorkers(OneByOne):
+    """Has workers solve stretches, or runs of consecutive legs, before the chain asks for them.
 
     A worker chains its stretch as if all ways into it were equally long. That is soon put right, as
     the shortest ways merge, and the few legs that it limited too tightly are solved again here. A
@@ -83,24 +90,24 @@ class Ahead(OneByOne):
         super().__init__(alone.search, alone.solve, alone.plans_of)
         self._chain, self._jobs = chain, jobs
         self._waiting, self._round_size = _stretches(legs, jobs), jobs
-        self._covered: set[Leg] = set()
-        self._known: dict[Leg, tuple[int, Solved]] = {}  # with the throws that it was allowed
+        self._handed_out: set[Leg] = set()
+        self._attempts: dict[Leg, _Attempt] = {}
         self._logs: dict[Leg, CallLog] = {}
         self._pool = Pool(self._in_worker, jobs)
 
-    def in_order(self, befores: dict[Leg, int]) -> list[Leg]:
-        """A leg whose plan is known comes first."""
-        for leg, before in befores.items():
-            while leg not in self._covered:
+    def in_order(self, throws_before: dict[Leg, int]) -> list[Leg]:
+        """Wait for the workers' attempts at these legs, and put those with a plan first."""
+        for leg, before in throws_before.items():
+            while leg not in self._handed_out:
                 self._solve_a_round()
             if log := self._logs.pop(leg, None):
                 self.search.log.for_piece(before).take_over(log)
-        won = {leg for leg in befores if leg in self._known and self._known[leg][1].plans}
-        return sorted(befores, key=lambda leg: (leg not in won, befores[leg]))
+        won = {leg for leg in throws_before if self._attempts.get(leg, _Attempt()).solved.plans}
+        return sorted(throws_before, key=lambda leg: (leg not in won, throws_before[leg]))
 
     def solved(self, leg: Leg, before: int, limit: int) -> Solved:
         throws = limit - before
-        allowed, known = self._known.get(leg, (0, Solved([], 0)))
+        allowed, known = self._attempts.get(leg, _Attempt())
         if known.plans or throws <= allowed:
             return known._replace(plans=[plan for plan in known.plans if len(plan) <= throws])
         return super().solved(leg, before, limit)
@@ -115,51 +122,56 @@ class Ahead(OneByOne):
         size = self._round_size
         stretches, self._waiting = self._waiting[:size], self._waiting[size:]
         self._round_size *= ROUND_GROWTH
-        self._covered.update(*stretches)
-        for known, logs, earlier in self._pool.map([(each, self.earlier) for each in stretches]):
-            self._known |= known
+        self._handed_out.update(*stretches)
+        for attempts, logs, earlier in self._pool.map([(each, self.earlier) for each in stretches]):
+            self._attempts |= attempts
             self._logs |= logs
             self.earlier = self.earlier.merged(earlier)
 
     def _in_worker(
         self, task: tuple[list[Leg], _Earlier]
-    ) -> tuple[dict[Leg, tuple[int, Solved]], dict[Leg, CallLog], _Earlier]:
+    ) -> tuple[dict[Leg, _Attempt], dict[Leg, CallLog], _Earlier]:
         whole = self.search
         limits = whole.limits.share(self._jobs)
         search = Search(whole.board, whole.limit, whole.method, limits, CallLog())
-        solver = _Noting(search, self.solve, self.plans_of)
+        solver = _InWorker(search, self.solve, self.plans_of)
         stretch, solver.earlier = task
         # What a limit leaves open is tried again when the chain asks for it, with all the memory.
         with suppress(Stopped, MemoryError):
             self._chain(stretch, solver)
-        return solver.known, solver.logs, solver.earlier
+        return solver.attempts, solver.logs, solver.earlier
 
 
 @dataclass
-class _Noting(OneByOne):
+class _InWorker(OneByOne):
     """Gives each leg its own log, as a worker does not know after how many throws it begins."""
 
-    known: dict[Leg, tuple[int, Solved]] = field(default_factory=dict)
+    attempts: dict[Leg, _Attempt] = field(default_factory=dict)
     logs: dict[Leg, CallLog] = field(default_factory=dict)
 
     def solved(self, leg: Leg, before: int, limit: int) -> Solved:
         self.search.log = self.logs[leg] = CallLog()
-        self.known[leg] = limit - before, super().solved(leg, 0, limit - before)
-        return self.known[leg][1]
+        solved = super().solved(leg, 0, limit - before)
+        self.attempts[leg] = _Attempt(limit - before, solved)
+        return solved
 
 
 def _stretches(legs: list[Leg], jobs: int) -> list[list[Leg]]:
-    """The legs to one end stay together. If they begin at several checkpoints, their limits
-    depend on the legs before them, so such ends share a stretch with those."""
+    """Cut the legs into the workers' tasks. The legs to one end always stay together.
+
+    If these begin at several checkpoints, a worker that starts with them must guess which is
+    reached first. So a series of such ends is cut only when a stretch is full, and never between
+    two ends with the same starts.
+    """
     stretches: list[list[Leg]] = []
-    previous: set[int] = set()
+    previous_starts: set[int] = set()
     for _, group in groupby(legs, lambda leg: leg.last):
         arriving = list(group)
         starts = {leg.first for leg in arriving}
-        is_tied = len(starts) > 1 and len(previous) > 1
-        is_full = is_tied and len(stretches[-1]) * STRETCHES_PER_JOB * jobs >= len(legs)
-        if not is_tied or (is_full and starts != previous):
+        in_series = len(starts) > 1 and len(previous_starts) > 1
+        is_full = in_series and len(stretches[-1]) * STRETCHES_PER_JOB * jobs >= len(legs)
+        if not in_series or (is_full and starts != previous_starts):
             stretches.append([])
         stretches[-1] += arriving
-        previous = starts
+        previous_starts = starts
     return stretches

@@ -8,7 +8,7 @@ from itertools import groupby, islice, product
 from satcurl.errors import Stopped
 from satcurl.reach.checkpoints import Leg
 from satcurl.runtime.parallel import jobs_at_once
-from satcurl.solving.leg_solvers import Ahead, OneByOne
+from satcurl.solving.leg_solvers import OneByOne, WithWorkers
 from satcurl.solving.search import Search
 from satcurl.solving.strategies import Strategy
 
@@ -38,7 +38,7 @@ def shortest_chains(
     chain = partial(_chain, count=count)
     if jobs > 1 and search.board.brick_count**2 / len(legs) >= WORK_FOR_JOBS:
         try:
-            with closing(Ahead(alone, legs, chain, jobs)) as solver:
+            with closing(WithWorkers(alone, legs, chain, jobs)) as solver:
                 return chain(legs, solver)
         except Stopped as stopped:
             if stopped.cause != "memory":  # idle workers hold some, so one job alone may succeed
@@ -47,7 +47,7 @@ def shortest_chains(
 
 
 def _chain(legs: list[Leg], solver: OneByOne, count: int) -> list[str]:
-    """The chains begin wherever none of these legs ends. Of all legs, that is the start."""
+    """Chains begin at the board's start or, in a worker's stretch, at each way into it."""
     search, goal = solver.search, solver.search.board.goal
     last_use = {leg.first: leg.last for leg in legs}
     starts = last_use.keys() - {leg.last for leg in legs}

@@ -105,6 +105,16 @@ def test_the_list_of_plans_is_the_same(ladder):
 
 @pytest.mark.parametrize(("boards", "jobs", "most"), [(1, 3, 3), (2, 3, 2), (2, 4, 4), (4, 2, 2)])
 def test_boards_and_legs_share_the_jobs(ladder, monkeypatch, boards, jobs, most):
+    # The process that chains the workers' legs solves a few again, and is no further worker.
+    unwatched = leg_solvers.OneByOne._solve_piece
+    monkeypatch.setattr(leg_solvers.WithWorkers, "_solve_piece", unwatched)
+    in_each_leg(monkeypatch, note_the_worker)
+    assert all(each.decided for each in satcurl.solve_many([ladder] * boards, None, jobs=jobs))
+    assert len(workers()) == most and os.getpid() not in workers()
+
+
+@pytest.mark.parametrize(("boards", "jobs", "most"), [(1, 3, 3), (2, 3, 2), (2, 4, 4), (4, 2, 2)])
+def test_no_more_legs_than_jobs_are_solved_at_once(ladder, monkeypatch, boards, jobs, most):
     def count_those_at_work(leg):
         note_the_worker(leg)
         time.sleep(0.01)

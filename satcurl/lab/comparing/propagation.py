@@ -44,9 +44,9 @@ class Propagator:
                 if self._idle:
                     moves.append((self._idle[t], throws))
                 # A move that is already false needs no propagation of its own.
-                false = {TRUE, *{-move for move, _ in moves}.intersection(concluded)}
+                true = {TRUE, *{-move for move, _ in moves}.intersection(concluded)}
                 pending += [
-                    ([*literals, move], after) for move, after in moves if -move not in false
+                    ([*literals, move], after) for move, after in moves if -move not in true
                 ]
         return len(sequences), True
 
@@ -61,6 +61,7 @@ class Propagator:
         return sum(not self._propagate(each)[0] for each in samples) / SAMPLES
 
     def _propagate(self, literals: list[int]) -> Any:
+        """Whether the literals are consistent, and the literals that follow from them."""
         self._limits.check_time()
         return self._solver.propagate(literals)
 
